@@ -1,0 +1,23 @@
+"""The error that users can mend, and wording for its messages."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A fault in the user's data or settings. The message names the cause and the remedy."""
+
+
+def listing(names: Iterable[object], most: int = 8) -> str:
+    """Names joined by commas, cut short so that a message stays readable."""
+    texts = [str(name) for name in names]
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else lists them."""
+    options = list(known)
+    if close := get_close_matches(name, options, n=1):
+        return f"Did you mean '{close[0]}'?"
+    return f"Choose from: {listing(options, most=40)}."

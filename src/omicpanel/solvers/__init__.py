@@ -1,0 +1,1 @@
+"""Numerical routines. They know arrays only."""

@@ -1,0 +1,84 @@
+"""Compile loops with numba, and keep the machine code on disk between processes.
+
+numba's own cache has three gaps, closed here. Processes that save different signatures or
+processor types of one function at the same time can cross their entries, so a kernel has one
+signature and each processor type has a folder. A kernel is not rebuilt when a helper in another
+file changes, so the folder is named after all solver sources. And it fails where nothing is
+writable, so then kernels are compiled in memory.
+"""
+
+import functools
+import hashlib
+import os
+import platform
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar, cast
+
+import numba
+import platformdirs
+from llvmlite import binding
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# Reordering lets sums vectorise. NaN keeps its meaning, which full fastmath would take away.
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "error_model": "numpy",
+    "nogil": True,
+}
+
+# Arguments are C-contiguous and read-only, which admits memory maps and writable arrays alike.
+VECTOR = numba.types.Array(numba.float64, 1, "C", readonly=True)
+MATRIX = numba.types.Array(numba.float64, 2, "C", readonly=True)
+INDICES = numba.types.Array(numba.int64, 1, "C", readonly=True)
+FLOAT = numba.float64
+INT = numba.int64
+
+
+@functools.cache
+def cache_folder() -> Path | None:
+    """Where compiled kernels are kept, or None if that place cannot be written."""
+    digest = hashlib.sha256()
+    for source in sorted(Path(__file__).parent.glob("*.py")):
+        digest.update(source.read_bytes())
+    host = [platform.machine(), binding.get_host_cpu_name(), numba.__version__]
+    digest.update(" ".join([*host, numba.core.codegen.get_host_cpu_features()]).encode())
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("omicpanel"))
+    folder = root / f"kernels-{digest.hexdigest()[:16]}"
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else None
+
+
+def helper(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile a function that only kernels call."""
+    compile_ = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+    return cast(Callable[P, R], compile_(function))
+
+
+def kernel(*signature: object) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """Compile a function for these argument types, or load it from disk, at its first call."""
+
+    def decorate(function: Callable[P, R]) -> Callable[P, R]:
+        @functools.cache
+        def load() -> Callable[P, R]:
+            folder, usual = cache_folder(), numba.config.CACHE_DIR
+            numba.config.CACHE_DIR = str(folder)
+            try:
+                dispatcher = numba.njit(cache=folder is not None, **_OPTIONS)(function)
+            finally:
+                numba.config.CACHE_DIR = usual
+            dispatcher.compile(signature)
+            dispatcher.disable_compile()
+            return cast(Callable[P, R], dispatcher)
+
+        @functools.wraps(function)
+        def call(*args: P.args, **kwargs: P.kwargs) -> R:
+            return load()(*args, **kwargs)
+
+        return call
+
+    return decorate
