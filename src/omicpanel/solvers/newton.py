@@ -1,0 +1,94 @@
+"""Small ridge-penalised logistic fits, many at a time, by Newton's method."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from omicpanel.arrays import Floats
+from omicpanel.link import log_probabilities
+
+_MAX_STEPS = 100
+_TOLERANCE = 1e-9
+
+
+def ridge_logistic(
+    x: Floats, targets: Floats, penalty: float, start: Floats | None = None
+) -> Floats:
+    """For each row of 0/1 targets, the minimiser of summed log loss + penalty ‖β‖² / 2.
+
+    Each row of the result, and of `start`, is an unpenalised intercept followed by β.
+    """
+    design = np.column_stack([np.ones(len(x)), x])
+    ridge = np.append(1e-10, np.full(x.shape[1], penalty))
+
+    def loss(theta: Floats) -> Floats:
+        logits = theta @ design.T
+        value: Floats = (np.logaddexp(0, logits) - targets * logits).sum(axis=1)
+        return value + theta**2 @ ridge / 2
+
+    def derivatives(theta: Floats) -> tuple[Floats, Floats]:
+        fitted = (1 + np.tanh(theta @ design.T / 2)) / 2
+        hessian = (design.T * (fitted * (1 - fitted))[:, None, :]) @ design + np.diag(ridge)
+        return (fitted - targets) @ design + ridge * theta, hessian
+
+    theta = np.zeros((len(targets), ridge.size)) if start is None else start
+    return _minimise(loss, derivatives, theta, np.full(ridge.size, -np.inf))
+
+
+def calibrate(scores: Floats, targets: Floats, penalty: float) -> tuple[Floats, Floats]:
+    """Slopes ≥ 0, shrunk by `penalty`, and intercepts that turn scores into logits.
+
+    `scores` is candidates × outputs × samples and `targets` outputs × samples. Both results are
+    candidates × outputs.
+    """
+    outputs = len(targets)
+    design = np.concatenate([scores, np.ones_like(scores)], axis=1)
+    # Softmax leaves the intercepts' sum free; a trace of ridge fixes it.
+    ridge = np.repeat([penalty, 1e-8], outputs)
+    same_output = np.tile(np.eye(outputs), (2, 2))
+    observed = np.vstack([1 - targets, targets]) if outputs == 1 else targets
+
+    def log_fitted(theta: Floats) -> Floats:
+        logits = theta[:, :outputs, None] * scores + theta[:, outputs:, None]
+        return log_probabilities(logits, axis=1)
+
+    def loss(theta: Floats) -> Floats:
+        value: Floats = -(log_fitted(theta) * observed).sum(axis=(1, 2))
+        return value + theta**2 @ ridge / 2
+
+    def derivatives(theta: Floats) -> tuple[Floats, Floats]:
+        weighted = design * np.tile(np.exp(log_fitted(theta)[:, -outputs:]), (1, 2, 1))
+        gradient = (weighted - design * np.tile(targets, (2, 1))).sum(axis=2) + ridge * theta
+        hessian = weighted @ design.mT * same_output - weighted @ weighted.mT + np.diag(ridge)
+        return gradient, hessian
+
+    start = np.zeros((len(scores), 2 * outputs))
+    theta = _minimise(loss, derivatives, start, np.repeat([0.0, -np.inf], outputs))
+    return theta[:, :outputs], theta[:, outputs:]
+
+
+def _minimise(
+    loss: Callable[[Floats], Floats],
+    derivatives: Callable[[Floats], tuple[Floats, Floats]],
+    theta: Floats,
+    lowest: Floats,
+) -> Floats:
+    """Damped, projected Newton steps on a batch of convex problems, one to a row of `theta`."""
+    value = loss(theta)
+    for _ in range(_MAX_STEPS):
+        gradient, hessian = derivatives(theta)
+        if (pinned := (theta <= lowest) & (gradient >= 0)).any():
+            gradient = np.where(pinned, 0, gradient)
+            hessian = np.where(pinned[:, None] | pinned[:, :, None], np.eye(lowest.size), hessian)
+        step = np.linalg.solve(hessian, gradient[:, :, None])[:, :, 0]
+        if (step * gradient).sum(axis=1).max() < _TOLERANCE:
+            return np.maximum(theta - step, lowest)
+        ceiling = value + 1e-12 * (1 + value)
+        for _ in range(40):
+            trial = np.maximum(theta - step, lowest)
+            value = loss(trial)
+            if not (overshot := value > ceiling).any():
+                break
+            step[overshot] /= 2
+        theta = trial
+    return theta

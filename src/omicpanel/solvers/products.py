@@ -1,0 +1,61 @@
+"""Products with chosen rows of a features-by-samples matrix, for use inside kernels."""
+
+from omicpanel.arrays import Floats, Ints
+from omicpanel.solvers.compiled import helper
+
+
+@helper
+def dot(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for i in range(a.size):
+        total += a[i] * b[i]
+    return total
+
+
+@helper
+def row_dots(xt: Floats, rows: Ints, count: int, vector: Floats, out: Floats) -> None:
+    """out[m] = xt[rows[m]] · vector. Four rows share each load, since rows are short."""
+    whole = count - count % 4
+    for m in range(0, whole, 4):
+        j0, j1, j2, j3 = rows[m], rows[m + 1], rows[m + 2], rows[m + 3]
+        t0 = t1 = t2 = t3 = 0.0
+        for i in range(vector.size):
+            t0 += xt[j0, i] * vector[i]
+            t1 += xt[j1, i] * vector[i]
+            t2 += xt[j2, i] * vector[i]
+            t3 += xt[j3, i] * vector[i]
+        out[m], out[m + 1], out[m + 2], out[m + 3] = t0, t1, t2, t3
+    for m in range(whole, count):
+        j0, t0 = rows[m], 0.0
+        for i in range(vector.size):
+            t0 += xt[j0, i] * vector[i]
+        out[m] = t0
+
+
+@helper
+def combine_rows(xt: Floats, rows: Ints, count: int, weights: Floats, out: Floats) -> None:
+    """out = Σ weights[m] × xt[rows[m]], passing over zero weights."""
+    for i in range(out.size):
+        out[i] = 0.0
+    held = m0 = m1 = m2 = 0
+    for m in range(count):
+        if weights[m] == 0.0:
+            continue
+        if held < 3:
+            m0, m1, m2, held = m, m0, m1, held + 1
+            continue
+        j0, j1, j2, j3 = rows[m0], rows[m1], rows[m2], rows[m]
+        w0, w1, w2, w3 = weights[m0], weights[m1], weights[m2], weights[m]
+        for i in range(out.size):
+            out[i] += w0 * xt[j0, i] + w1 * xt[j1, i] + w2 * xt[j2, i] + w3 * xt[j3, i]
+        held = 0
+    for _ in range(held):
+        j0, w0 = rows[m0], weights[m0]
+        for i in range(out.size):
+            out[i] += w0 * xt[j0, i]
+        m0, m1 = m1, m2
+
+
+@helper
+def soft_threshold(value: float, by: float) -> float:
+    return value - min(max(value, -by), by)
