@@ -48,4 +48,5 @@ def redundancy_weights(x: Floats, groups: Ints, eta: float) -> Floats:
             blocks = (members[start : start + 512] for start in range(0, size, 512))
             total = sum(np.abs(block @ members.T).sum() for block in blocks)
             weights[group] += eta * (total - np.vdot(members, members)) / (size * (size - 1))
-    return weights / weights.mean()
+    weights /= weights.mean()
+    return weights

@@ -23,16 +23,15 @@ def ridge_logistic(
 
     def loss(theta: Floats) -> Floats:
         logits = theta @ design.T
-        value: Floats = (np.logaddexp(0, logits) - targets * logits).sum(axis=1)
-        return value + theta**2 @ ridge / 2
+        return np.asarray((np.logaddexp(0, logits) - targets * logits).sum(axis=1))
 
     def derivatives(theta: Floats) -> tuple[Floats, Floats]:
         fitted = (1 + np.tanh(theta @ design.T / 2)) / 2
-        hessian = (design.T * (fitted * (1 - fitted))[:, None, :]) @ design + np.diag(ridge)
-        return (fitted - targets) @ design + ridge * theta, hessian
+        hessian = (design.T * (fitted * (1 - fitted))[:, None, :]) @ design
+        return (fitted - targets) @ design, hessian
 
     theta = np.zeros((len(targets), ridge.size)) if start is None else start
-    return _minimise(loss, derivatives, theta, np.full(ridge.size, -np.inf))
+    return _minimise(loss, derivatives, theta, ridge, np.full(ridge.size, -np.inf))
 
 
 def calibrate(scores: Floats, targets: Floats, penalty: float) -> tuple[Floats, Floats]:
@@ -53,17 +52,16 @@ def calibrate(scores: Floats, targets: Floats, penalty: float) -> tuple[Floats, 
         return log_probabilities(logits, axis=1)
 
     def loss(theta: Floats) -> Floats:
-        value: Floats = -(log_fitted(theta) * observed).sum(axis=(1, 2))
-        return value + theta**2 @ ridge / 2
+        return np.asarray(-(log_fitted(theta) * observed).sum(axis=(1, 2)))
 
     def derivatives(theta: Floats) -> tuple[Floats, Floats]:
         weighted = design * np.tile(np.exp(log_fitted(theta)[:, -outputs:]), (1, 2, 1))
-        gradient = (weighted - design * np.tile(targets, (2, 1))).sum(axis=2) + ridge * theta
-        hessian = weighted @ design.mT * same_output - weighted @ weighted.mT + np.diag(ridge)
+        gradient = (weighted - design * np.tile(targets, (2, 1))).sum(axis=2)
+        hessian = weighted @ design.mT * same_output - weighted @ weighted.mT
         return gradient, hessian
 
     start = np.zeros((len(scores), 2 * outputs))
-    theta = _minimise(loss, derivatives, start, np.repeat([0.0, -np.inf], outputs))
+    theta = _minimise(loss, derivatives, start, ridge, np.repeat([0.0, -np.inf], outputs))
     return theta[:, :outputs], theta[:, outputs:]
 
 
@@ -71,12 +69,14 @@ def _minimise(
     loss: Callable[[Floats], Floats],
     derivatives: Callable[[Floats], tuple[Floats, Floats]],
     theta: Floats,
+    ridge: Floats,
     lowest: Floats,
 ) -> Floats:
-    """Damped, projected Newton steps on a batch of convex problems, one to a row of `theta`."""
-    value = loss(theta)
+    """Damped, projected Newton steps on a batch of ridge-penalised problems, one to a row."""
+    value = loss(theta) + theta**2 @ ridge / 2
     for _ in range(_MAX_STEPS):
         gradient, hessian = derivatives(theta)
+        gradient, hessian = gradient + ridge * theta, hessian + np.diag(ridge)
         if (pinned := (theta <= lowest) & (gradient >= 0)).any():
             gradient = np.where(pinned, 0, gradient)
             hessian = np.where(pinned[:, None] | pinned[:, :, None], np.eye(lowest.size), hessian)
@@ -86,7 +86,7 @@ def _minimise(
         ceiling = value + 1e-12 * (1 + value)
         for _ in range(40):
             trial = np.maximum(theta - step, lowest)
-            value = loss(trial)
+            value = loss(trial) + trial**2 @ ridge / 2
             if not (overshot := value > ceiling).any():
                 break
             step[overshot] /= 2

@@ -1,13 +1,13 @@
 """The least-squares sparse group lasso, by accelerated proximal gradient on a working set.
 
-    min ½‖y − Xω‖² + λ (1 − share) Σ_g weight_g ‖ω_g‖₂ + λ share ‖ω‖₁
+min ½‖y − Xω‖² + λ (1 − share) Σ_g weight_g ‖ω_g‖₂ + λ share ‖ω‖₁
 """
 
 import numpy as np
 
 from omicpanel.arrays import Flags, Floats, Ints
 from omicpanel.solvers.compiled import FLOAT, INDICES, INT, MATRIX, VECTOR, helper, kernel
-from omicpanel.solvers.path import SparsePath
+from omicpanel.solvers.path import SparsePath, join_paths
 from omicpanel.solvers.products import combine_rows, row_dots, soft_threshold
 
 # Features this near to entering join the working set, which saves most second passes.
@@ -32,6 +32,14 @@ class SparseGroupLasso:
         """The least λ at which every coefficient is zero."""
         pull = (self._xt @ y)[self._members]
         return _largest_lambda(pull, self._starts, self._weights, share)
+
+    def relative_paths(self, responses: Floats, fractions: Floats, share: float) -> SparsePath:
+        """One output for each row of `responses`, at these fractions of its largest λ."""
+        tops = (max(self.largest_lambda(y, share), 1e-8) for y in responses)
+        paths = [
+            self.path(y, top * fractions, share) for y, top in zip(responses, tops, strict=True)
+        ]
+        return join_paths(paths, axis=1)
 
     def path(
         self, y: Floats, lams: Floats, share: float, tol: float = 2e-3, max_steps: int = 20_000

@@ -1,0 +1,8 @@
+# The offline example. config/README.md explains every key.
+analyses:
+  example:
+    matrix: resources/example/matrix.tsv.gz
+    samples: resources/example/samples.tsv
+    label: label
+    positive: BCR_ABL
+    methods: [lasso, stcs, htcs, msgl, awmsgl, mcbfs]

@@ -1,0 +1,14 @@
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - charset-normalizer=3
+  - jsonschema=4
+  - numba>=0.61
+  - numpy=2
+  - pandas>=2.2
+  - platformdirs=4
+  - pyarrow>=17
+  - pyyaml=6
+  - scipy=1
+  - threadpoolctl=3

@@ -1,0 +1,9 @@
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - jinja2=3
+  - jsonschema=4
+  - matplotlib-base=3
+  - numpy=2
+  - pyyaml=6

@@ -1,0 +1,8 @@
+from pathlib import Path
+
+from omicpanel.evaluation.fitting import Chunk
+from omicpanel.jobs import logged
+
+with logged(snakemake.log[0]):
+    chunk = Chunk.load(snakemake.input, snakemake.params)
+    chunk.learn("groups").save_groups(Path(snakemake.output.groups))

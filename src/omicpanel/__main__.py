@@ -1,0 +1,3 @@
+from omicpanel.cli.app import main
+
+main()

@@ -1,0 +1,324 @@
+"""scikit-learn estimators. They run the methods' own code on a single training set."""
+
+import warnings
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from omicpanel.arrays import Flags, Floats
+from omicpanel.cohort import Cohort, build_cohort
+from omicpanel.config import parse_settings
+from omicpanel.errors import InputError
+from omicpanel.evaluation.fitting import one_thread
+from omicpanel.evaluation.tuning import NOT_CONVERGED, fit_panel, propose
+from omicpanel.inputs import as_column
+from omicpanel.methods.candidates import Candidates
+from omicpanel.methods.registry import METHODS
+from omicpanel.methods.sensing import sensing_weights
+from omicpanel.preprocessing.folds import Split, final_split
+from omicpanel.preprocessing.training import Learned, TrainingSet
+from omicpanel.settings import FoldSettings, Settings
+
+_MANIFOLD, _MCBFS = METHODS["awmsgl"].arguments(), METHODS["mcbfs"].arguments()
+
+
+class _Estimator(BaseEstimator):  # type: ignore[misc]
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.target_tags.required = True
+        return tags
+
+    def _cohort(self, X: Any, y: Any, subjects: Any, settings: Settings) -> Cohort:
+        owners = None if subjects is None else as_column(subjects, X, "subjects")
+        values, y = validate_data(
+            self, X, y, dtype=np.float64, ensure_all_finite="allow-nan", ensure_min_samples=2
+        )
+        check_classification_targets(y)
+        self.classes_ = np.unique(y)
+        names = [str(row) for row in range(len(values))], self._feature_names()
+        cohort = build_cohort(values, names, [str(label) for label in y], owners, settings)
+        if twins := sorted(set(map(str, self.classes_)) - set(cohort.classes)):
+            raise InputError(f"The class '{twins[0]}' is another in different letter case.")
+        # The cohort puts the positive class last; scikit-learn sorts classes.
+        self._class_order = [cohort.classes.index(str(name)) for name in self.classes_]
+        return cohort
+
+    def _feature_names(self) -> list[str]:
+        unnamed = (f"x{column}" for column in range(self.n_features_in_))
+        return list(getattr(self, "feature_names_in_", unnamed))
+
+
+class _FixedSelector(SelectorMixin, _Estimator):  # type: ignore[misc]
+    """A method at one point of its grid, on all varying features, imputed and standardised."""
+
+    _method: ClassVar[str]
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        options = self._options()
+        settings = parse_settings(
+            options | {"log": "no", "filter": {"top": None, "min_detected": 0}}
+        )
+        if several := [k for k, v in settings.parameters[self._method].items() if np.size(v) > 1]:
+            raise InputError(f"{several[0]} takes one value here. Selector tunes it over several.")
+        cohort = self._cohort(X, y, None, settings)
+        everyone = np.arange(len(cohort.samples))
+        learned, whole = Learned(), Split(0, 0, everyone, everyone[:0], everyone[:0])
+        training = TrainingSet.of(cohort, whole, settings, learned)
+        self._columns = training.filter.columns
+        if self._columns.size == 0:
+            raise InputError("No feature varies between the samples.")
+        self._share(training, learned)
+        with one_thread([self._method]):
+            candidates = propose(self._method, training)
+            self._describe(training, candidates)
+        if not candidates.converged:
+            warnings.warn(NOT_CONVERGED, ConvergenceWarning, stacklevel=2)
+        self.support_ = np.zeros(self.n_features_in_, dtype=bool)
+        self.support_[self._columns[candidates.columns]] = candidates.selected[0]
+        return self
+
+    def _options(self) -> dict[str, Any]:
+        return {"parameters": {self._method: self.get_params()}}
+
+    def _share(self, training: TrainingSet, learned: Learned) -> None:
+        """Put into `learned` what the user has given, so that it is not computed."""
+
+    def _describe(self, training: TrainingSet, candidates: Candidates) -> None:
+        """Set the fitted attributes that are particular to the method."""
+
+    def _by_feature(self, values: NDArray[Any], elsewhere: float) -> NDArray[Any]:
+        """Values by filtered column, spread over all features along the last axis."""
+        whole = np.full((*values.shape[:-1], self.n_features_in_), elsewhere, values.dtype)
+        whole[..., self._columns] = values
+        return whole
+
+    def _set_coef(self, weights: Floats) -> None:
+        coef = self._by_feature(weights, 0.0)
+        sign = 1 if self._class_order == [0, 1] else -1
+        self.coef_ = sign * coef[0] + 0.0 if len(coef) == 1 else coef[self._class_order]
+
+    def _get_support_mask(self) -> Flags:
+        check_is_fitted(self)
+        return self.support_
+
+
+class STCS(_FixedSelector):
+    """Soft-thresholded compressed sensing: the upper of two clusters of the weights' sizes.
+
+    `coef_` is the whole solution, before clustering, for standardised features: it maximises
+    c·w with ‖w‖₁ ≤ √lam and ‖w‖₂ ≤ 1. With several classes it has a row for each.
+    """
+
+    _method = "stcs"
+
+    def __init__(self, lam: float = 10) -> None:
+        self.lam = lam
+
+    def _describe(self, training: TrainingSet, candidates: Candidates) -> None:
+        self._set_coef(sensing_weights(training, candidates.grid["lam"].tolist())[0])
+
+
+class HTCS(STCS):
+    """Hard-thresholded compressed sensing: the weights of STCS that reach `threshold`."""
+
+    _method = "htcs"
+
+    def __init__(self, lam: float = 10, threshold: float = 0.001) -> None:
+        self.lam = lam
+        self.threshold = threshold
+
+
+class MSGL(_FixedSelector):
+    """The manifold sparse group lasso.
+
+    `lam` is a fraction of the penalty that selects nothing, of which `l1_share` goes to the ℓ1
+    term; `manifold` is λ₃. `groups` names each feature's group, or else KMeans finds `clusters`
+    of them. `coef_` is for standardised features, and `groups_` is -1 for constant ones.
+    """
+
+    _method = "msgl"
+
+    def __init__(
+        self,
+        lam: float = 0.3,
+        *,
+        l1_share: float = 0.5,
+        manifold: float = 0.1,
+        neighbours: int = _MANIFOLD["neighbours"],
+        bandwidth: float | None = None,
+        groups: ArrayLike | None = None,
+        clusters: int | None = None,
+        random_state: int = FoldSettings.seed,
+    ) -> None:
+        self.lam = lam
+        self.l1_share = l1_share
+        self.manifold = manifold
+        self.neighbours = neighbours
+        self.bandwidth = bandwidth
+        self.groups = groups
+        self.clusters = clusters
+        self.random_state = random_state
+
+    def _options(self) -> dict[str, Any]:
+        own = {name: getattr(self, name) for name in METHODS[self._method].parameters}
+        groups = {"clusters": self.clusters}
+        return {"parameters": {self._method: own}, "groups": groups, "seed": self.random_state}
+
+    def _share(self, training: TrainingSet, learned: Learned) -> None:
+        if self.groups is not None:
+            if (groups := np.asarray(self.groups)).shape != (self.n_features_in_,):
+                raise InputError(
+                    f"groups must name a group for each of {self.n_features_in_} features."
+                )
+            learned.groups[training.place] = np.unique(groups[self._columns], return_inverse=True)[
+                1
+            ]
+
+    def _describe(self, training: TrainingSet, candidates: Candidates) -> None:
+        assert candidates.weights is not None
+        weights = np.zeros((len(training.targets), self._columns.size))
+        weights[:, candidates.columns] = candidates.weights[0]
+        self._set_coef(weights)
+        self.groups_ = self._by_feature(training.groups, -1)
+
+
+class AWMSGL(MSGL):
+    """MSGL in which a group weighs 1 + `eta` × the mean absolute cosine of its features."""
+
+    _method = "awmsgl"
+
+    def __init__(
+        self,
+        lam: float = 0.3,
+        *,
+        eta: float = _MANIFOLD["eta"],
+        l1_share: float = 0.5,
+        manifold: float = 0.1,
+        neighbours: int = _MANIFOLD["neighbours"],
+        bandwidth: float | None = None,
+        groups: ArrayLike | None = None,
+        clusters: int | None = None,
+        random_state: int = FoldSettings.seed,
+    ) -> None:
+        graph: dict[str, Any] = {
+            "manifold": manifold,
+            "neighbours": neighbours,
+            "bandwidth": bandwidth,
+        }
+        super().__init__(
+            lam,
+            l1_share=l1_share,
+            groups=groups,
+            clusters=clusters,
+            random_state=random_state,
+            **graph,
+        )
+        self.eta = eta
+
+
+class MCBFS(_FixedSelector):
+    """Multi-scale clustering-based feature selection: the top `k` features.
+
+    `scores_` is minus each feature's distance from its class centres; -inf for a constant one.
+    """
+
+    _method = "mcbfs"
+
+    def __init__(
+        self,
+        k: int = 20,
+        *,
+        n_scales: int = _MCBFS["n_scales"],
+        sigma_min: float = _MCBFS["sigma_min"],
+        sigma_max: float = _MCBFS["sigma_max"],
+    ) -> None:
+        self.k = k
+        self.n_scales = n_scales
+        self.sigma_min = sigma_min
+        self.sigma_max = sigma_max
+
+    def _describe(self, training: TrainingSet, candidates: Candidates) -> None:
+        assert candidates.scores is not None
+        self.scores_ = self._by_feature(candidates.scores, -np.inf)
+
+
+class _TunedEstimator(_Estimator):
+    """Any method, filtered and tuned as the workflow does it for a final panel."""
+
+    def __init__(
+        self,
+        method: str = "lasso",
+        *,
+        parameters: dict[str, Any] | None = None,
+        inner_folds: int = FoldSettings.inner_folds,
+        seed: int = FoldSettings.seed,
+        log: str = Settings.log,
+        filter: dict[str, Any] | None = None,
+        groups: dict[str, Any] | None = None,
+        tuning: dict[str, Any] | None = None,
+    ) -> None:
+        self.method = method
+        self.parameters = parameters
+        self.inner_folds = inner_folds
+        self.seed = seed
+        self.log = log
+        self.filter = filter
+        self.groups = groups
+        self.tuning = tuning
+
+    def fit(self, X: ArrayLike, y: ArrayLike, subjects: ArrayLike | None = None) -> Self:
+        """Fit `panel_`. The samples of one of `subjects` stay on one side of every inner fold."""
+        options = self.get_params()
+        method = options.pop("method")
+        options |= {
+            "methods": [method],
+            "parameters": self.parameters and {method: self.parameters},
+        }
+        settings = parse_settings(options)
+        cohort = self._cohort(X, y, subjects, settings)
+        split = final_split(cohort, settings.folds)
+        with one_thread(settings.methods):
+            training = TrainingSet.of(cohort, split, settings)
+            self.panel_ = fit_panel(settings.methods[0], cohort, training, split.inner)
+        if NOT_CONVERGED in self.panel_.training.notes:
+            warnings.warn(NOT_CONVERGED, ConvergenceWarning, stacklevel=2)
+        return self
+
+
+class Selector(SelectorMixin, _TunedEstimator):  # type: ignore[misc]
+    """The features of a method's panel, tuned by inner cross-validation.
+
+    `parameters` are the method's; `log`, `filter`, `groups` and `tuning` are as in the config.
+    """
+
+    def _get_support_mask(self) -> Flags:
+        check_is_fitted(self)
+        return np.isin(self._feature_names(), self.panel_.features)
+
+
+class PanelClassifier(ClassifierMixin, _TunedEstimator):  # type: ignore[misc]
+    """A method's panel as a classifier, tuned and calibrated by inner cross-validation.
+
+    `parameters` are the method's; `log`, `filter`, `groups` and `tuning` are as in the config.
+    """
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        values = validate_data(
+            self, X, reset=False, dtype=np.float64, ensure_all_finite="allow-nan"
+        )
+        prepared = self.panel_.prepare(values, self._feature_names())
+        return self.panel_.predict_prepared(prepared).probabilities[:, self._class_order]
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        best = self.predict_proba(X).argmax(axis=1)
+        predicted: NDArray[Any] = self.classes_[best]
+        return predicted

@@ -1,0 +1,1 @@
+"""Tuning, nested cross-validation and its metrics."""

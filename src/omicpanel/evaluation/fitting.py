@@ -1,0 +1,68 @@
+"""Fit the filters, groups and panels of a chunk of repeats: the work of one job."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from threadpoolctl import threadpool_limits
+
+from omicpanel.cohort import Cohort
+from omicpanel.config import parse_settings
+from omicpanel.evaluation.tuning import fit_panel
+from omicpanel.methods.registry import METHODS
+from omicpanel.panel import Panels
+from omicpanel.preprocessing.folds import Plan, Split
+from omicpanel.preprocessing.training import Learned, TrainingSet
+from omicpanel.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+def one_thread(methods: Iterable[str] = ()) -> AbstractContextManager[object]:
+    """Keep BLAS to one thread, since it rounds differently on several."""
+    for method in methods:
+        # The limit reaches only the libraries that are loaded.
+        METHODS[method].load()
+    limit: AbstractContextManager[object] = threadpool_limits(1)
+    return limit
+
+
+@dataclass(frozen=True)
+class Chunk:
+    cohort: Cohort
+    splits: list[Split]
+    settings: Settings
+    learned: Learned
+
+    @classmethod
+    def load(cls, files: Any, params: Any) -> "Chunk":
+        """From the `files` cohort, plan and maybe filters and groups; `params` say which part."""
+        plan = Plan.load(Path(files["plan"]))
+        splits = [split for split in plan.splits if split.repeat in params["repeats"]]
+        learned = Learned.load(files.get("filters"), *files.get("groups", []))
+        cohort = Cohort.load(Path(files["cohort"][0]))
+        return cls(cohort, splits, parse_settings(params["options"]), learned)
+
+    def learn(self, what: Literal["filter", "groups"]) -> Learned:
+        """Learn this for each outer training set, and for each of its inner ones."""
+        with one_thread():
+            for split, training in self._outer_sets():
+                getattr(training, what)
+                for part, _ in training.inner_sets(split.inner):
+                    getattr(part, what)
+        return self.learned
+
+    def fit(self, method: str) -> Panels:
+        with one_thread([method]):
+            return {
+                (split.repeat, split.fold): fit_panel(method, self.cohort, training, split.inner)
+                for split, training in self._outer_sets()
+            }
+
+    def _outer_sets(self) -> Iterator[tuple[Split, TrainingSet]]:
+        for number, split in enumerate(self.splits, 1):
+            log.info("training set %d of %d", number, len(self.splits))
+            yield split, TrainingSet.of(self.cohort, split, self.settings, self.learned)

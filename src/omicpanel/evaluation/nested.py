@@ -1,0 +1,74 @@
+"""Nested cross-validation in the calling process."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike
+from rich.console import Console
+from rich.progress import track
+
+from omicpanel.cohort import cohort_from_arrays
+from omicpanel.config import parse_settings
+from omicpanel.evaluation.fitting import one_thread
+from omicpanel.evaluation.results import Results, evaluate
+from omicpanel.evaluation.tuning import fit_panel
+from omicpanel.panel import Panels
+from omicpanel.preprocessing.folds import plan_folds, plan_given
+from omicpanel.preprocessing.training import TrainingSet
+from omicpanel.settings import FoldSettings
+
+
+def nested_cv(
+    X: ArrayLike,
+    y: ArrayLike,
+    methods: Sequence[str] = ("lasso",),
+    subjects: ArrayLike | None = None,
+    outer_folds: int = FoldSettings.outer_folds,
+    inner_folds: int = FoldSettings.inner_folds,
+    repeats: int = FoldSettings.repeats,
+    seed: int = FoldSettings.seed,
+    *,
+    cv: Iterable[Sequence[ArrayLike]] | None = None,
+    progress: bool = True,
+    **options: Any,
+) -> Results:
+    """Compare methods by repeated nested cross-validation, and fit each one's final panel.
+
+    Parameters
+    ----------
+    X
+        Samples × features, an array or a DataFrame. NaN is a missing value.
+    y
+        Each sample's class.
+    methods
+        Names of methods.
+    subjects
+        Each sample's subject. A subject's samples stay on one side of every fold.
+    outer_folds, inner_folds, repeats, seed
+        The design of the cross-validation.
+    cv
+        Pairs of training and test row positions, in place of `outer_folds` and `repeats`.
+    progress
+        Whether to show a progress bar, where there is a terminal or a notebook to show it in.
+    **options
+        Other keys of an analysis in the config: `positive`, `log`, `log_offset`, `parameters`,
+        `filter`, `groups` and `tuning`.
+    """
+    folds = {"outer_folds": outer_folds, "inner_folds": inner_folds, "repeats": repeats}
+    settings = parse_settings({"methods": methods, "seed": seed, **folds, **options})
+    cohort = cohort_from_arrays(X, y, subjects, settings)
+    plan = (
+        plan_folds(cohort, settings.folds) if cv is None else plan_given(cohort, settings.folds, cv)
+    )
+
+    console = Console(stderr=True)
+    shown = progress and (console.is_terminal or console.is_jupyter)
+    panels: dict[str, Panels] = {method: {} for method in settings.methods}
+    with one_thread(settings.methods):
+        for split in track(
+            plan.splits, "Training sets", console=console, transient=True, disable=not shown
+        ):
+            training = TrainingSet.of(cohort, split, settings)
+            for method, fitted in panels.items():
+                fitted[split.repeat, split.fold] = fit_panel(method, cohort, training, split.inner)
+    return evaluate(cohort, plan, panels)

@@ -1,0 +1,117 @@
+"""From a method and an outer training set to a panel: the one place where anything is tuned."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from omicpanel.arrays import Floats, Ints
+from omicpanel.cohort import Cohort
+from omicpanel.evaluation.classifiers import Fits, fit_models
+from omicpanel.link import log_probabilities
+from omicpanel.methods.candidates import Candidates
+from omicpanel.methods.registry import METHODS
+from omicpanel.models import LinearModel, Model
+from omicpanel.panel import Panel, Scaling, Training
+from omicpanel.preprocessing.training import TrainingSet
+from omicpanel.solvers.newton import calibrate
+
+# A normal prior with an SD of 2.5 logits for each SD of the score. It keeps the slope finite
+# when the held-out scores separate the classes.
+_SLOPE_PENALTY = 1 / 2.5**2
+
+NO_FEATURES = "The panel is empty: no feature passed the filters. It predicts the class prior."
+NO_SIGNAL = (
+    "The panel is empty: no selection predicted the inner folds clearly better than the class "
+    "prior, which it predicts."
+)
+NOT_CONVERGED = "The solver reached its step limit before it converged."
+
+
+def propose(method: str, training: TrainingSet) -> Candidates:
+    """A method's candidates, under the training set's settings."""
+    registered = METHODS[method]
+    arguments = registered.arguments(training.settings.parameters.get(method))
+    return registered.load()(training, **arguments)
+
+
+def fit_panel(method: str, cohort: Cohort, training: TrainingSet, inner: Ints) -> Panel:
+    """Choose among the method's candidates by the `inner` folds, and calibrate on those folds."""
+    counts = np.bincount(training.labels).tolist()
+    if training.filter.columns.size == 0:
+        return _empty_panel(method, cohort, training, Training(counts, {}, None, [NO_FEATURES]))
+    fits = fit_models(propose(method, training), training)
+    scores, sizes, converged = _inner_scores(method, training, inner, fits)
+
+    slopes, intercepts = np.ones(scores.shape[:2]), np.zeros(scores.shape[:2])
+    if fits.needs_calibration:
+        slopes, intercepts = calibrate(scores, training.targets, _SLOPE_PENALTY)
+    log_fitted = log_probabilities(slopes[:, :, None] * scores + intercepts[:, :, None], axis=1)
+    losses = -log_fitted[:, training.labels, np.arange(inner.size)].mean(axis=1)
+    best = choose(losses, sizes, training.settings.tuning.tolerance)
+
+    kept, model = fits.model(best, slopes[best])
+    grid = fits.candidates.grid
+    notes = list(_edge_notes(grid, best, kept.size)) if kept.size else [NO_SIGNAL]
+    notes += [] if converged else [NOT_CONVERGED]
+    parameters = {name: values[best].item() for name, values in grid.items()}
+    record = Training(counts, parameters, float(losses[best]), notes)
+    if kept.size == 0:
+        return _empty_panel(method, cohort, training, record)
+    model = model.calibrated(slopes[best], intercepts[best])
+    return _panel(method, cohort, training, (kept, model), record)
+
+
+def choose(losses: Floats, sizes: Floats, tolerance: float) -> int:
+    """The sparsest candidate within `tolerance` of the least loss; of equals, the better."""
+    near = np.flatnonzero(losses <= losses.min() + tolerance)
+    # Rounded, so that candidates which differ by rounding alone go by their order.
+    return int(near[np.lexsort((losses[near].round(10), sizes[near]))[0]])
+
+
+def _inner_scores(
+    method: str, training: TrainingSet, inner: Ints, outer: Fits
+) -> tuple[Floats, Floats, bool]:
+    """Held-out scores as candidates × outputs × samples, summed sizes, and convergence."""
+    n_candidates, converged = len(outer.candidates.selected), outer.candidates.converged
+    scores, sizes = np.zeros((n_candidates, *training.targets.shape)), np.zeros(n_candidates)
+    for part, held_out in training.inner_sets(inner):
+        if part.filter.columns.size == 0:
+            scores[:, :, held_out] = 0 if outer.needs_calibration else _prior(part)[:, None]
+            continue
+        fits = fit_models(propose(method, part), part)
+        kept = fits.candidates.columns
+        values = training.values(part.filter.columns[kept])[held_out]
+        scores[:, :, held_out] = fits.scores(part.standardise(values, kept))
+        sizes += fits.candidates.selected.sum(axis=1)
+        converged &= fits.candidates.converged
+    return scores, sizes, converged
+
+
+def _edge_notes(grid: dict[str, Floats], best: int, size: int) -> Iterator[str]:
+    for name, values in grid.items():
+        # In a short grid nearly every value is an edge, and no grid goes below one feature.
+        if np.unique(values).size > 3 and size > 1 and values[best] in (values.min(), values.max()):
+            end = "lower" if values[best] == values.min() else "upper"
+            yield f"The chosen {name}, {values[best]:g}, is at the {end} edge of its grid."
+
+
+def _prior(training: TrainingSet) -> Floats:
+    shares = training.targets.mean(axis=1)
+    logits: Floats = np.log(shares / (1 - shares) if shares.size == 1 else shares)
+    return logits
+
+
+def _empty_panel(method: str, cohort: Cohort, training: TrainingSet, record: Training) -> Panel:
+    model = LinearModel(np.zeros((len(training.targets), 0)), _prior(training))
+    return _panel(method, cohort, training, (np.zeros(0, np.int64), model), record)
+
+
+def _panel(
+    method: str, cohort: Cohort, training: TrainingSet, fit: tuple[Ints, Model], record: Training
+) -> Panel:
+    (kept, model), stats = fit, training.filter
+    values = training.values(stats.columns[kept])
+    extremes = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
+    scaling = Scaling(training.fill(kept), stats.means[kept], stats.scales[kept], *extremes)
+    features = [cohort.features[column] for column in stats.columns[kept]]
+    return Panel(method, cohort.classes, features, cohort.preparation, scaling, model, record)

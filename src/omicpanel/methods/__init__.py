@@ -1,0 +1,1 @@
+"""The selection methods. Each takes a training set and gives ordered candidates."""

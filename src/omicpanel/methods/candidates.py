@@ -1,0 +1,73 @@
+"""What a method returns: candidate selections, one for each point of its grid."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from omicpanel.arrays import Flags, Floats, Ints
+from omicpanel.preprocessing.filters import top_positions
+from omicpanel.solvers.path import SparsePath
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Candidate i must mean the same grid point, whatever the training set.
+
+    grid         each tuned parameter's value, by candidate
+    columns      the columns of the training set's `x` that any candidate selects
+    selected     candidates × columns
+    weights      candidates × outputs × columns, if the method has a linear score of its own;
+                 without them, `columns` runs from the best feature down
+    intercepts   candidates × outputs, if that score is a fitted logit and needs no calibration
+    scores       a ranking method's score for every column of `x`
+    """
+
+    grid: dict[str, Floats]
+    columns: Ints
+    selected: Flags
+    weights: Floats | None = None
+    intercepts: Floats | None = None
+    scores: Floats | None = None
+    converged: bool = True
+
+    @classmethod
+    def from_path(
+        cls, grid: dict[str, Floats], path: SparsePath, intercepts: Floats | None = None
+    ) -> "Candidates":
+        weights = path.coefficients
+        selected = np.asarray(weights.any(axis=1))
+        return cls(grid, path.columns, selected, weights, intercepts, converged=path.converged)
+
+    @classmethod
+    def from_ranking(
+        cls, scores: Floats, k: Sequence[int], *, converged: bool = True
+    ) -> "Candidates":
+        """The top k features, for each k."""
+        sizes = np.unique(k)
+        columns = top_positions(scores, int(sizes[-1]))
+        selected = np.arange(columns.size) < sizes[:, None]
+        return cls({"k": sizes}, columns, selected, scores=scores, converged=converged)
+
+    def capped(self, most: int | None) -> "Candidates":
+        """Each candidate cut to its `most` strongest features, the outputs taking turns."""
+        if most is None or self.columns.size <= most:
+            return self
+        if self.weights is None:
+            return replace(self, selected=self.selected & (self.selected.cumsum(axis=1) <= most))
+        strength = np.abs(self.weights)
+        places = np.argsort(np.argsort(-strength, axis=2, kind="stable"), axis=2)
+        turn = np.where(strength > 0, places, self.columns.size).min(axis=1)
+        order = np.lexsort((-strength.max(axis=1), turn, ~self.selected), axis=1)
+        selected = self.selected & (np.argsort(order, axis=1) < most)
+        return replace(self, selected=selected, weights=self.weights * selected[:, None])
+
+
+def grid_points(**axes: Sequence[float] | Floats) -> dict[str, Floats]:
+    """Every combination of the axes' values, the last axis varying fastest."""
+    mesh = np.meshgrid(*axes.values(), indexing="ij")
+    return {name: values.ravel() for name, values in zip(axes, mesh, strict=True)}
+
+
+def descending(values: Sequence[float]) -> Floats:
+    return np.unique(np.asarray(values, dtype=np.float64))[::-1]

@@ -1,0 +1,17 @@
+"""MCBFS: rank features by how tightly each class clusters, over many scales."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from omicpanel.methods.candidates import Candidates
+from omicpanel.preprocessing.training import TrainingSet
+from omicpanel.solvers.mcbfs import fit_mcbfs
+
+
+def mcbfs(
+    training: TrainingSet, k: Sequence[int], n_scales: int, sigma_min: float, sigma_max: float
+) -> Candidates:
+    fit = fit_mcbfs(training.x, training.labels, np.geomspace(sigma_min, sigma_max, n_scales))
+    # The distances order features as W does, and also order those whose W is zero.
+    return Candidates.from_ranking(-fit.distances, k)

@@ -1,0 +1,29 @@
+"""ST-CS and HT-CS: one-bit compressed sensing, and two ways to keep its large weights."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from omicpanel.arrays import Floats
+from omicpanel.methods.candidates import Candidates, grid_points
+from omicpanel.preprocessing.training import TrainingSet
+from omicpanel.solvers.compressed_sensing import constrained_weights, upper_cluster
+from omicpanel.solvers.path import SparsePath
+
+
+def sensing_weights(training: TrainingSet, lam: Sequence[float]) -> Floats:
+    """The exact solutions, as λ × outputs × features, each class against the rest."""
+    correlations = (2 * training.targets - 1) @ training.x
+    return np.stack([constrained_weights(c, lam) for c in correlations], axis=1)
+
+
+def stcs(training: TrainingSet, lam: Sequence[float]) -> Candidates:
+    weights = sensing_weights(training, lam)
+    weights *= np.apply_along_axis(upper_cluster, 2, weights)
+    return Candidates.from_path(grid_points(lam=lam), SparsePath.from_dense(weights))
+
+
+def htcs(training: TrainingSet, lam: Sequence[float], threshold: float) -> Candidates:
+    weights = sensing_weights(training, lam)
+    weights *= np.abs(weights) >= threshold
+    return Candidates.from_path(grid_points(lam=lam), SparsePath.from_dense(weights))

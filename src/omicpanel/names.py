@@ -1,0 +1,54 @@
+"""Match names as people and their programs spell them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from omicpanel.errors import InputError, suggest
+
+
+def _as_rewritten(name: str) -> str:
+    """The same for 01-A, R's X01.A and a spreadsheet's 1-A."""
+    name = re.sub(r"^(\d+)\.0$", r"\1", name.casefold())
+    return re.sub(r"[\W_]", ".", re.sub(r"^x?0*(?=\d)", "", name))
+
+
+def match_names(wanted: Sequence[str], offered: Sequence[str], *, loosely: bool) -> dict[int, int]:
+    """Positions in `offered` by positions in `wanted`.
+
+    Exact matches come first. The rest match in any letter case, and `loosely` also in any
+    punctuation, but only where one name on each side is spelled that way.
+    """
+    positions = {name: position for position, name in enumerate(offered)}
+    matches = {i: positions[name] for i, name in enumerate(wanted) if name in positions}
+    spellings: list[Callable[[str], str]] = [str.casefold, *([_as_rewritten] if loosely else [])]
+    for spell in spellings:
+        if len(matches) == len(wanted):
+            break
+        taken = set(matches.values())
+        left = {i: spell(name) for i, name in enumerate(wanted) if i not in matches}
+        right = {j: spell(name) for j, name in enumerate(offered) if j not in taken}
+        left_counts, right_counts = Counter(left.values()), Counter(right.values())
+        unique = {key: j for j, key in right.items() if right_counts[key] == left_counts[key] == 1}
+        matches |= {i: unique[key] for i, key in left.items() if key in unique}
+    return matches
+
+
+def find_name(name: str, offered: Sequence[str], absent: str) -> int:
+    """The position of one name, or an error that begins with `absent`."""
+    if matches := match_names([name.strip()], offered, loosely=True):
+        return matches[0]
+    raise InputError(f"{absent} '{name}'. {suggest(name, offered)}")
+
+
+def repeated(names: Sequence[str]) -> list[str]:
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
+def unify_case(names: Sequence[str]) -> list[str]:
+    """Each name in the commonest of its spellings that differ in letter case or spacing alone."""
+    keys = [" ".join(name.casefold().split()) for name in names]
+    usual: dict[str, str] = {}
+    for (key, name), _ in Counter(zip(keys, names, strict=True)).most_common():
+        usual.setdefault(key, name)
+    return [usual[key] for key in keys]

@@ -1,0 +1,59 @@
+"""Name the classes, order them, and count their subjects."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from omicpanel.arrays import Flags, Ints
+from omicpanel.errors import InputError, listing
+from omicpanel.limits import MAX_CLASSES
+from omicpanel.names import find_name
+
+_CONTROL = re.compile(
+    r"\b(normal|control|ctrl|ctl|healthy|hc|neg|negative|benign|adjacent|wt|wild ?type|untreated"
+    r"|baseline|non|not|no|false|alive)s?\b|^non|^0$|-$"
+)
+_YES_AND_NO = {"yes": "true", "true": "yes", "no": "false", "false": "no"}
+
+
+def order_classes(labels: Sequence[str], positive: str | None) -> list[str]:
+    """The classes in alphabetical order, except that of two the positive one comes second."""
+    classes = sorted(set(labels))
+    if len(classes) < 2:
+        found = f"one class only, '{classes[0]}'" if classes else "no class"
+        raise InputError(f"The labels have {found}. At least two classes are needed.")
+    if len(classes) > MAX_CLASSES:
+        raise InputError(
+            f"The labels have {len(classes)} distinct values ({listing(classes, 4)}), and the "
+            f"limit is {MAX_CLASSES} classes. A label is a class, not a measurement or an id."
+        )
+    if positive is None:
+        if len(classes) == 2:
+            classes.sort(key=lambda name: not _CONTROL.search(name.casefold().replace("_", " ")))
+        return classes
+    if len(classes) > 2:
+        raise InputError(
+            f"A positive class applies to two classes, but there are {len(classes)}: "
+            f"{listing(classes)}. Leave it out."
+        )
+    if _YES_AND_NO.get(positive.casefold()) in [name.casefold() for name in classes]:
+        # YAML reads both spellings as one value.
+        positive = _YES_AND_NO[positive.casefold()]
+    return classes if find_name(positive, classes, "No sample has the class") else classes[::-1]
+
+
+def class_membership(labels: Ints, subjects: Ints) -> Flags:
+    """Subjects × classes: who has a sample of which. Absent subjects have rows of False."""
+    membership = np.zeros((subjects.max() + 1, labels.max() + 1), dtype=bool)
+    membership[subjects, labels] = True
+    return membership
+
+
+def require_subjects(labels: Ints, subjects: Ints, classes: Sequence[str], least: int) -> None:
+    counts = class_membership(labels, subjects).sum(axis=0)
+    if few := [f"'{name}' has {n}" for name, n in zip(classes, counts, strict=True) if n < least]:
+        raise InputError(
+            f"Each class needs at least {least} subjects for cross-validation, but {listing(few)}. "
+            "Leave these samples out by clearing their labels, or merge classes."
+        )

@@ -1,0 +1,75 @@
+"""Imputation, scaling and the filters, all learned from the given training rows alone."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from omicpanel.arrays import Floats, Ints
+from omicpanel.settings import FilterSettings
+
+_BLOCK = 4096
+
+
+class Filter(NamedTuple):
+    """The features kept, in the cohort's order, with their statistics after imputation."""
+
+    columns: Ints
+    means: Floats
+    scales: Floats
+    scores: Floats
+
+
+def fill_values(values: Floats, rows: Ints, columns: Ints, impute: str) -> Floats:
+    """What stands in for a missing value of each column: its median or minimum over `rows`."""
+    fill = np.empty(columns.size)
+    for start in range(0, columns.size, _BLOCK):
+        part = slice(start, start + _BLOCK)
+        ordered = np.ascontiguousarray(values[np.ix_(rows, columns[part])].T)
+        ordered.sort(axis=1)
+        seen, each = (ordered == ordered).sum(axis=1), np.arange(len(ordered))
+        middle = (ordered[each, (seen - 1) // 2] + ordered[each, seen // 2]) / 2
+        fill[part] = middle if impute == "median" else ordered[:, 0]
+    return fill
+
+
+def fit_filter(values: Floats, rows: Ints, labels: Ints, settings: FilterSettings) -> Filter:
+    """Keep the features that are detected often enough, that vary, and that score best."""
+    # Jobs that only read stored filters are spared the compiler's import.
+    from omicpanel.solvers.moments import class_moments
+
+    origin, counts, sums, squares = class_moments(values, rows, labels)
+    sizes = np.bincount(labels)[:, None]
+    usable = (counts >= np.maximum(settings.min_detected * sizes - 1e-9, 1)).any(axis=0)
+    gappy = np.flatnonzero(usable & (counts.sum(axis=0) < rows.size))
+    offsets = fill_values(values, rows, gappy, settings.impute) - origin[gappy]
+    sums[:, gappy] += (sizes - counts[:, gappy]) * offsets
+    squares[:, gappy] += (sizes - counts[:, gappy]) * offsets**2
+
+    centres, centre = sums / sizes, sums.sum(axis=0) / rows.size
+    variances = squares.sum(axis=0) / rows.size - centre**2
+    # Differences at the last digits of a value are rounding, not variation.
+    usable &= variances > (1e-12 * origin) ** 2 + 1e-290
+    if settings.variance_quantile > 0 and usable.any():
+        usable &= variances >= np.quantile(variances[usable], settings.variance_quantile)
+
+    within = np.maximum(squares - sums * centres, 0)
+    if settings.score == "anova":
+        signal = (sizes * (centres - centre) ** 2).sum(axis=0) / max(sizes.size - 1, 1)
+        noise = within.sum(axis=0) / max(rows.size - sizes.size, 1)
+    else:
+        signal = ((centres - centre) ** 2).sum(axis=0)
+        noise = (within / np.maximum(sizes - 1, 1)).sum(axis=0)
+    columns = np.flatnonzero(usable)
+    scores = signal[columns] / np.maximum(noise[columns], 1e-12 * variances[columns])
+    best = np.sort(top_positions(scores, settings.top or columns.size))
+    columns = columns[best]
+    means = origin[columns] + centre[columns]
+    return Filter(columns, means, np.sqrt(variances[columns]), scores[best])
+
+
+def top_positions(scores: Floats, count: int) -> Ints:
+    """The positions of the highest scores, best first. Ties go by position."""
+    contenders = np.arange(scores.size)
+    if count < scores.size:
+        contenders = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]

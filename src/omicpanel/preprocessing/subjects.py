@@ -1,0 +1,50 @@
+"""Find the column of a sample sheet that names subjects."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from omicpanel.arrays import Ints
+from omicpanel.errors import InputError, listing
+
+_SUBJECT_NAME = re.compile(
+    r"(characteristics(ch\d)?|study|unique|source|anon|id)?"
+    r"(patient|subject|subj|donor|case|individual|participant|person|animal|mouse|usubj|pat|pt)s?"
+    r"(submitter|study)?(ids?|identifier|no|nr|num|number|name|code|barcode|uuid)?(ch\d)?"
+)
+
+
+def subject_codes(names: Sequence[str]) -> Ints:
+    """Subjects numbered by first appearance, in any letter case. A blank is its own subject."""
+    codes: dict[object, int] = {}
+    keys = (name.casefold() or row for row, name in enumerate(names))
+    return np.array([codes.setdefault(key, len(codes)) for key in keys], dtype=np.int64)
+
+
+def find_subject_column(
+    header: Sequence[str], columns: Sequence[Sequence[str]], label: int, notes: list[str]
+) -> int | None:
+    """The column that is named like subjects and holds ids, if there is one."""
+    labels, candidates = subject_codes(columns[label]), {}
+    for position, (name, cells) in enumerate(zip(header, columns, strict=True)):
+        if position == label or not _SUBJECT_NAME.fullmatch(re.sub(r"[\W_]", "", name.casefold())):
+            continue
+        codes, ids = subject_codes(cells), {cell.casefold() for cell in cells if cell}
+        numbered = all(re.search(r"\d|^.$", cell) for cell in ids)
+        if len(ids) >= (3 if numbered else 5) and not np.array_equal(codes, labels):
+            candidates[position] = codes
+        elif ids:
+            notes.append(
+                f"The column '{name}' has {len(ids)} distinct values, which look like groups and "
+                "not like subject ids. It is not used unless named as the subject column."
+            )
+    # A column without repeats groups nothing, so it cannot contradict one that does.
+    grouping = {i: codes for i, codes in candidates.items() if codes.max() + 1 < codes.size}
+    if len({codes.tobytes() for codes in grouping.values()}) > 1:
+        raise InputError(
+            f"The columns {listing(repr(header[i]) for i in grouping)} all look like subject ids, "
+            "but group the samples differently. Name the right one with --subject (the config "
+            "key 'subject'), or give 'none'."
+        )
+    return next(iter(grouping or candidates), None)

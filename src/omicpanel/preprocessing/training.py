@@ -1,0 +1,149 @@
+"""The training set: all that a method may see, and what is learned from it on demand."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from omicpanel.arrays import Floats, Ints
+from omicpanel.cohort import Cohort
+from omicpanel.preprocessing.filters import Filter, fill_values, fit_filter
+from omicpanel.preprocessing.folds import Split, random_stream
+from omicpanel.preprocessing.groups import fit_groups
+from omicpanel.settings import Settings
+
+Place = tuple[int | str, ...]
+
+
+@dataclass
+class Learned:
+    """Filters and groups by the place of their training set, so that methods share them."""
+
+    filters: dict[Place, Filter] = field(default_factory=dict)
+    groups: dict[Place, Ints] = field(default_factory=dict)
+
+    def save_filters(self, path: Path) -> None:
+        _save(path, {place: tuple(kept) for place, kept in self.filters.items()})
+
+    def save_groups(self, path: Path) -> None:
+        _save(path, {place: (groups,) for place, groups in self.groups.items()})
+
+    @classmethod
+    def load(cls, filters: str | None, groups: str | None = None) -> "Learned":
+        return cls(
+            {place: Filter(*parts) for place, parts in _load(filters)} if filters else {},
+            {place: parts[0] for place, parts in _load(groups)} if groups else {},
+        )
+
+
+def _save(path: Path, entries: dict[Place, tuple[np.ndarray, ...]]) -> None:
+    parts = [np.concatenate(part) for part in zip(*entries.values(), strict=True)]
+    ends = np.cumsum([len(entry[0]) for entry in entries.values()])
+    np.savez(path, [json.dumps(place) for place in entries], ends, *parts)
+
+
+def _load(path: str) -> Iterator[tuple[Place, tuple[np.ndarray, ...]]]:
+    with np.load(path) as stored:
+        places, ends, *parts = stored.values()
+    pieces = zip(*(np.split(part, ends[:-1]) for part in parts), strict=True)
+    return zip((tuple(json.loads(place)) for place in places), pieces, strict=True)
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """Some rows of a cohort. Nothing here is computed from any other row.
+
+    `place` tells training sets apart: it seeds their random numbers and keys what they learn.
+    """
+
+    _cohort: Cohort
+    rows: Ints
+    labels: Ints
+    settings: Settings
+    place: Place
+    _learned: Learned
+
+    @classmethod
+    def of(
+        cls, cohort: Cohort, split: Split, settings: Settings, learned: Learned | None = None
+    ) -> "TrainingSet":
+        labels, place = cohort.labels[split.train], (split.repeat, split.fold)
+        return cls(cohort, split.train, labels, settings, place, learned or Learned())
+
+    def subset(self, positions: Ints, name: int | str) -> "TrainingSet":
+        """The training set of some of these rows, which learns everything anew."""
+        rows, labels = self.rows[positions], self.labels[positions]
+        return replace(self, rows=rows, labels=labels, place=(*self.place, name))
+
+    def relabelled(self, labels: Ints, name: int | str) -> "TrainingSet":
+        """The same rows under other labels, which learns everything anew."""
+        return replace(self, labels=labels, place=(*self.place, name))
+
+    def inner_sets(self, inner: Ints) -> Iterator[tuple["TrainingSet", Ints]]:
+        """Each inner training set, with the positions in this one that it holds out."""
+        for fold in range(inner.max() + 1):
+            yield self.subset(np.flatnonzero(inner != fold), fold), np.flatnonzero(inner == fold)
+
+    def random(self, purpose: str) -> np.random.Generator:
+        return random_stream(self.settings.folds.seed, *self.place, purpose)
+
+    @property
+    def subjects(self) -> Ints:
+        return self._cohort.subjects[self.rows]
+
+    @cached_property
+    def targets(self) -> Floats:
+        """Outputs × samples: an indicator of each class, or of the second of two."""
+        n_classes = len(self._cohort.classes)
+        return np.eye(n_classes)[int(n_classes == 2) :, self.labels]
+
+    @property
+    def responses(self) -> Floats:
+        """The targets as ±1, centred, for least squares."""
+        centred: Floats = 2 * (self.targets - self.targets.mean(axis=1, keepdims=True))
+        return centred
+
+    def values(self, columns: Ints | None = None) -> Floats:
+        """A copy of the unfiltered values, or of some of the cohort's columns. NaN is missing."""
+        values = self._cohort.values
+        return values[self.rows] if columns is None else values[np.ix_(self.rows, columns)]
+
+    @property
+    def filter(self) -> Filter:
+        if self.place not in self._learned.filters:
+            kept = fit_filter(self._cohort.values, self.rows, self.labels, self.settings.filter)
+            self._learned.filters[self.place] = kept
+        return self._learned.filters[self.place]
+
+    @property
+    def groups(self) -> Ints:
+        """The group of each column of `x`."""
+        if self.place not in self._learned.groups:
+            groups = fit_groups(self.x, self.settings.groups, self.random("groups"))
+            self._learned.groups[self.place] = groups
+        return self._learned.groups[self.place]
+
+    @cached_property
+    def x(self) -> Floats:
+        """The filtered features, imputed and standardised, with each column contiguous."""
+        everything = np.arange(self.filter.columns.size)
+        x = np.asfortranarray(self.standardise(self.values(self.filter.columns), everything))
+        x.flags.writeable = False
+        return x
+
+    def fill(self, kept: Ints) -> Floats:
+        """The values that stand in for missing ones, in the columns `kept` of `x`."""
+        columns = self.filter.columns[kept]
+        return fill_values(self._cohort.values, self.rows, columns, self.settings.filter.impute)
+
+    def standardise(self, values: Floats, kept: Ints) -> Floats:
+        """Impute and scale, in place, any samples' values of the columns `kept` of `x`."""
+        missing = np.isnan(values)
+        if (gappy := np.flatnonzero(missing.any(axis=0))).size:
+            values[:, gappy] = np.where(missing[:, gappy], self.fill(kept[gappy]), values[:, gappy])
+        values -= self.filter.means[kept]
+        values /= self.filter.scales[kept]
+        return values

@@ -1,0 +1,1 @@
+"""Figures and the report. They show result tables and compute no statistics."""

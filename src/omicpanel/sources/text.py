@@ -1,0 +1,123 @@
+"""Open a delimited text file as people save it, and find where its table begins."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import charset_normalizer
+import pyarrow as pa
+
+from omicpanel.errors import InputError
+from omicpanel.limits import MAX_FILE_BYTES
+
+MISSING_WORDS = frozenset(
+    {"", "na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", "#num!", "#div/0!", "#value!", "-"}
+    | {"--", "---", ".", "?", "missing", "–", "—"}
+)
+_LINES_TO_JUDGE = 200
+_CHARACTERS_TO_JUDGE = 2**20
+
+
+@dataclass(frozen=True)
+class Text:
+    """A file's bytes, after decompression."""
+
+    name: str
+    data: bytes
+    encoding: str
+
+    def lines(self) -> Iterator[str]:
+        stream = io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline="")
+        return (line.removeprefix("\ufeff") for line in stream)
+
+
+def read_text(path: Path) -> Text:
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    try:
+        chunks, size = [], path.stat().st_size
+        with pa.input_stream(path) as stream:
+            while size <= MAX_FILE_BYTES and (chunk := stream.read(2**24)):
+                chunks.append(chunk)
+                size = sum(map(len, chunks))
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error}") from None
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{path} holds more than the limit of {MAX_FILE_BYTES // 2**30} GB.")
+    data = b"".join(chunks)
+    chunks.clear()
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    match = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=9).best()
+    if match is None or "\0" in data[:4096].decode(match.encoding, "ignore"):
+        raise InputError(f"{path} is not a text file. Save the table as CSV or TSV.")
+    return Text(str(path), data, match.encoding)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A text, its separator, and its first rows by the line on which each ends."""
+
+    text: Text
+    separator: str
+    head: dict[int, list[str]]
+
+    @classmethod
+    def open(cls, path: Path) -> "Table":
+        text, lines, size = read_text(path), [], 0
+        for line in islice(filter(str.strip, text.lines()), _LINES_TO_JUDGE):
+            lines.append(line)
+            if (size := size + len(line)) > _CHARACTERS_TO_JUDGE and len(lines) > 30:
+                break
+        if not lines:
+            raise InputError(f"{path} is empty.")
+        separator = _separator(lines)
+        return cls(text, separator, dict(islice(_rows(text, separator), len(lines))))
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row that is not empty, with its line number."""
+        return _rows(self.text, self.separator)
+
+    def usual_width(self) -> int:
+        """The number of cells in most rows; of two as common, the greater."""
+        widths = Counter(map(len, self.head.values()))
+        return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def _separator(lines: list[str]) -> str:
+    """The mark that most lines hold outside quotes. Commas come last: they also mark decimals."""
+    bare = [re.sub(r'"[^"]*"', "", line) for line in lines]
+    counts = {mark: sum(mark in line for line in bare) for mark in "\t;,|"}
+    best = max(counts, key=counts.__getitem__)
+    for mark in "\t;":
+        # A title or a comment may hold a comma where it holds no separator.
+        if counts[mark] > 1 and _splits_a_table(bare, mark, best):
+            return mark
+    spaced = sum(" " in line.strip() for line in bare)
+    return " " if spaced > 2 * counts[best] else best
+
+
+def _splits_a_table(lines: list[str], mark: str, rival: str) -> bool:
+    """Whether `mark` splits a block of lines that has no header split by `rival` just above."""
+    first = next(i for i, line in enumerate(lines) if mark in line)
+    widths = Counter(line.count(mark) for line in lines[first:])
+    even = 0 not in widths or widths.most_common(1)[0][1] > 0.9 * (len(lines) - first)
+    headed = first > 0 and 0 < lines[first - 1].count(rival) == lines[first].count(rival)
+    return even and not headed and widths.most_common(1)[0][0] > 0 and first < len(lines) / 2
+
+
+def _rows(text: Text, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(text.lines(), delimiter=separator, skipinitialspace=separator != "\t")
+    try:
+        for row in reader:
+            if any(cells := [cell.strip() for cell in row]):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise InputError(
+            f"{text.name}, line {reader.line_num}, cannot be split into cells ({error}). "
+            "Look for a quotation mark that is never closed."
+        ) from None

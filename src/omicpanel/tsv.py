@@ -1,0 +1,44 @@
+"""Write and read result tables, in which text stays text when a spreadsheet opens them."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TextIO
+
+# A sign alone or before a plain number starts no formula.
+_FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]*\Z))")
+
+
+def write_table(stream: TextIO, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
+    writer.writerow(map(_cell, header))
+    writer.writerows(map(_cell, row) for row in rows)
+
+
+def save_table(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        write_table(stream, header, rows)
+
+
+def load_table(path: Path) -> list[dict[str, str]]:
+    """The rows of a table that `save_table` wrote, with its text as it was."""
+    with path.open(encoding="utf-8", newline="") as stream:
+        header, *rows = (
+            [_text(cell) for cell in row] for row in csv.reader(stream, delimiter="\t")
+        )
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def number(cell: str) -> float:
+    return float("nan" if cell == "NA" else cell)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) else value
+    return "NA" if value is None or value != value else str(value)
+
+
+def _text(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

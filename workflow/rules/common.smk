@@ -1,0 +1,93 @@
+import os
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+from snakemake.exceptions import WorkflowError
+
+# In a checkout the rules run the package beside them, also inside conda environments.
+SOURCE = Path(str(workflow.current_basedir)).resolve().parents[1] / "src"
+if (SOURCE / "omicpanel").is_dir():
+    sys.path.insert(0, str(SOURCE))
+    search_path = filter(None, [str(SOURCE), os.environ.get("PYTHONPATH")])
+    os.environ.update(PYTHONPATH=os.pathsep.join(search_path))
+
+from omicpanel.config import parse_config
+from omicpanel.errors import InputError
+from omicpanel.jobs import TABLES, checksum, code, final_outputs
+from omicpanel.methods.registry import METHODS
+
+try:
+    ANALYSES = parse_config(config)
+except InputError as error:
+    raise WorkflowError(str(error)) from None
+
+WORK = "results/{name}/work"
+
+
+wildcard_constraints:
+    name=r"[^/]+",
+    method=r"\w+",
+    chunk=r"\d+",
+
+
+def settings(wildcards):
+    return ANALYSES[wildcards.name].settings
+
+
+def source_file(key):
+    """A user's file. Its checksum decides reruns: a replacement may be dated older."""
+    return lambda wildcards: ancient(getattr(ANALYSES[wildcards.name].source, key))
+
+
+def source_checksums(wildcards):
+    source = ANALYSES[wildcards.name].source
+    return {key: checksum(getattr(source, key)) for key in ("matrix", "samples")}
+
+
+def options(*keys):
+    """Only these settings reach the job, so only a change of these reruns it."""
+
+    def pick(wildcards):
+        everything = asdict(settings(wildcards))
+        everything |= everything.pop("folds")
+        return {key: everything[key] for key in keys}
+
+    return pick
+
+
+def method_options(wildcards):
+    method = METHODS[wildcards.method]
+    given = settings(wildcards).parameters.get(wildcards.method)
+    shared = options("seed", "filter", "tuning", *["groups"] * method.uses_groups)
+    parameters = {wildcards.method: method.arguments(given)}
+    return shared(wildcards) | {"parameters": parameters}
+
+
+def chunk_repeats(wildcards):
+    return ANALYSES[wildcards.name].chunks[int(wildcards.chunk)]
+
+
+def groups_if_used(wildcards):
+    used = METHODS[wildcards.method].uses_groups
+    return [f"results/{wildcards.name}/work/groups/{wildcards.chunk}.npz"] * used
+
+
+def fitted_panels(name, method):
+    chunks = range(len(ANALYSES[name].chunks))
+    return [f"results/{name}/work/panels/{method}/{chunk}.json" for chunk in chunks]
+
+
+def of_each_method(wildcards, paths):
+    return [path for method in settings(wildcards).methods for path in paths(method)]
+
+
+def memory(times_input):
+    """Megabytes for the interpreter, and a multiple of the input; more at each retry."""
+    return lambda wildcards, input, attempt: int(
+        attempt * (1000 + times_input * input.size_mb)
+    )
+
+
+def minutes(base):
+    return lambda wildcards, input, attempt: int(attempt * (base + input.size_mb / 10))

@@ -1,0 +1,84 @@
+rule prepare:
+    input:
+        matrix=source_file("matrix"),
+        samples=source_file("samples"),
+    output:
+        cohort=multiext(f"{WORK}/cohort", ".json", ".npy"),
+    log:
+        "logs/{name}/prepare.log",
+    conda:
+        "../../envs/compute.yaml"
+    resources:
+        mem_mb=memory(12),
+        runtime=minutes(10),
+    params:
+        source=lambda wildcards: asdict(ANALYSES[wildcards.name].source),
+        checksums=source_checksums,
+        options=options("positive", "log", "log_offset"),
+        code=code("prepare"),
+    script:
+        "../../scripts/prepare.py"
+
+
+rule split:
+    input:
+        cohort=rules.prepare.output.cohort,
+    output:
+        plan=f"{WORK}/splits.json",
+    log:
+        "logs/{name}/split.log",
+    conda:
+        "../../envs/compute.yaml"
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(10),
+    params:
+        options=options("outer_folds", "inner_folds", "repeats", "seed"),
+        code=code("split"),
+    script:
+        "../../scripts/split.py"
+
+
+rule filter:
+    input:
+        cohort=rules.prepare.output.cohort,
+        plan=rules.split.output.plan,
+    output:
+        filters=f"{WORK}/filters/{{chunk}}.npz",
+    log:
+        "logs/{name}/filter.{chunk}.log",
+    conda:
+        "../../envs/compute.yaml"
+    resources:
+        mem_mb=memory(2),
+        runtime=minutes(20),
+    params:
+        repeats=chunk_repeats,
+        options=options("filter"),
+        code=code("filter"),
+    script:
+        "../../scripts/filter.py"
+
+
+rule group:
+    input:
+        cohort=rules.prepare.output.cohort,
+        plan=rules.split.output.plan,
+        filters=rules.filter.output.filters,
+    output:
+        groups=f"{WORK}/groups/{{chunk}}.npz",
+    log:
+        "logs/{name}/group.{chunk}.log",
+    # The slowest methods wait for it.
+    priority: 1
+    conda:
+        "../../envs/compute.yaml"
+    resources:
+        mem_mb=memory(4),
+        runtime=minutes(60),
+    params:
+        repeats=chunk_repeats,
+        options=options("seed", "filter", "groups"),
+        code=code("group"),
+    script:
+        "../../scripts/group.py"
