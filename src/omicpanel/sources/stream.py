@@ -1,0 +1,80 @@
+"""Read a service's file, plain or gzip by its content, within the size limit."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from omicpanel import limits
+from omicpanel.errors import InputError
+
+_CHUNK_BYTES = 2**20
+
+
+class BadContentError(InputError):
+    """A file that is cut short or is not what it should be. Fetching it again may help."""
+
+
+def check_bytes(size: int, name: object) -> None:
+    if size > limits.MAX_FILE_BYTES:
+        raise InputError(f"{name} holds more than the limit of {limits.MAX_FILE_BYTES:,} bytes.")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[io.BufferedIOBase]:
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    try:
+        with path.open("rb") as file:
+            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise BadContentError(f"{path} is cut short or damaged ({error}).") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error}") from None
+
+
+def decode(data: bytes) -> str:
+    """Stray Latin-1 bytes occur, but in free text only."""
+    return data.decode("utf-8-sig", "replace")
+
+
+def first_text(path: Path, size: int = 2**16) -> str:
+    with _opened(path) as file:
+        return decode(file.read(size))
+
+
+def chunks(path: Path) -> Iterator[bytes]:
+    """The content in pieces that end where a line ends."""
+    size = 0
+    with _opened(path) as file:
+        while chunk := file.read(_CHUNK_BYTES):
+            chunk += file.readline(limits.MAX_FILE_BYTES)
+            check_bytes(size := size + len(chunk), path)
+            yield chunk
+
+
+def lines(path: Path) -> Iterator[str]:
+    """Lines without their ends. Only LF ends one: free text may hold carriage returns."""
+    for chunk in chunks(path):
+        for line in decode(chunk).removesuffix("\n").split("\n"):
+            yield line.rstrip("\r").replace("\r", " ")
+
+
+def last_line(path: Path) -> str:
+    """The last line that is not blank. Reaching it also verifies a gzip file's checksum."""
+    last = b""
+    for chunk in chunks(path):
+        last = chunk.rstrip(b"\r\n ") or last
+    return decode(last.rpartition(b"\n")[2])
+
+
+def wrong_kind(path: Path, expected: str) -> BadContentError:
+    start = first_text(path, 256).lstrip()
+    if start.startswith("<"):
+        return BadContentError(
+            f"{path} is a web page, not {expected}. Services send one for a private accession, "
+            "an error or a CAPTCHA."
+        )
+    return BadContentError(f"{path} is {'not' if start else 'empty, not'} {expected}.")

@@ -1,0 +1,254 @@
+"""A loopback server that stands in for the outside services, and can fail as they do."""
+
+import gzip
+import hashlib
+import json
+import re
+import threading
+from dataclasses import dataclass, field, replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from omicpanel.services import DownloadSettings
+
+CAPTCHA = b"<!DOCTYPE html><html><title>Checking your browser</title></html>"
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`cut` closes the connection after so many bytes; `stall` is "before" or "within" the body."""
+
+    body: bytes = b""
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+    cut: int | None = None
+    stall: str | None = None
+    declare_length: bool = True
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    target: str
+    body: bytes
+
+
+def json_reply(value, status=200):
+    return Reply(json.dumps(value).encode(), status, {"Content-Type": "application/json"})
+
+
+def graphql_error(message, status=200):
+    return json_reply({"errors": [{"message": message}], "data": None}, status)
+
+
+def _route(target):
+    parts = urlsplit(target)
+    return unquote(parts.path), frozenset(parse_qsl(parts.query))
+
+
+class Server:
+    """Use in a `with` block. What it has not been given is a 404; `requests` lists all it saw."""
+
+    def __init__(self):
+        self.requests = []
+        self.pdc_studies = {}
+        self._routes, self._faults = {}, []
+        self._closing, self._lock = threading.Event(), threading.Lock()
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http.owner = self
+        self.url = f"http://127.0.0.1:{self._http.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._closing.set()
+        self._http.shutdown()
+        self._http.server_close()
+
+    def serve(self, target, reply):
+        """`reply` is bytes, a Reply, or a function from a Request to either."""
+        self._routes[_route(target)] = reply
+
+    def fail(self, text, *faults):
+        """Spoil the next requests whose target or body holds `text`, one fault for each.
+
+        A fault is a Reply to send instead, or a dict of changes to the right one.
+        """
+        self._faults += [(text, fault) for fault in faults]
+
+    def settings(self, cache, **changes):
+        return DownloadSettings(**self._settings(cache) | changes)
+
+    def environment(self, cache):
+        """The variables that point a command at this server."""
+        return {f"OMICPANEL_{key.upper()}": str(x) for key, x in self._settings(cache).items()}
+
+    def _settings(self, cache):
+        urls = {"geo_ftp_url": "/ftp/geo", "geo_web_url": "/web/geo", "pdc_url": "/graphql"}
+        quick = {"cache": str(cache), "offline": False, "timeout": 10, "retries": 2, "backoff": 0}
+        return quick | {key: self.url + path for key, path in urls.items()}
+
+    def _answer(self, request):
+        with self._lock:
+            self.requests.append(request)
+            seen = request.target + request.body.decode()
+            due = next((i for i, (text, _) in enumerate(self._faults) if text in seen), None)
+            fault = {} if due is None else self._faults.pop(due)[1]
+        if isinstance(fault, Reply):
+            return fault
+        reply = self._routes.get(_route(request.target), Reply(b"<html>Not found</html>", 404))
+        reply = reply(request) if callable(reply) else reply
+        return replace(Reply(reply) if isinstance(reply, bytes) else reply, **fault)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        owner = self.server.owner
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        reply = owner._answer(Request(self.command, self.path, body))
+        if reply.stall == "before":
+            owner._closing.wait()
+            return
+        self.send_response(reply.status)
+        length = {"Content-Length": str(len(reply.body))} if reply.declare_length else {}
+        for name, value in (length | reply.headers).items():
+            self.send_header(name, value)
+        try:
+            self.end_headers()
+            self.wfile.write(reply.body[: 1 if reply.stall else reply.cut])
+        except ConnectionError:
+            return
+        if reply.stall:
+            owner._closing.wait()
+
+    do_POST = do_GET
+
+    def log_message(self, *_):
+        pass
+
+
+def _geo_folder(kind, accession):
+    return f"/ftp/geo/{kind}/{accession[:3]}{accession[3:-3]}nnn/{accession}"
+
+
+def _gzipped(data):
+    return data if data.startswith(b"\x1f\x8b") else gzip.compress(data, 1)
+
+
+def series_matrix(accession, platform, characteristics, values, *, platforms=(), fields=()):
+    """A series matrix. `characteristics` has each GSM's cells, and `values` each probe's."""
+    ids = list(characteristics)
+    depth = max(map(len, characteristics.values()))
+    padded = [[*cells, *[""] * depth][:depth] for cells in characteristics.values()]
+    header = [
+        ("!Series_title", ["A series"]),
+        ("!Series_geo_accession", [accession]),
+        *(("!Series_platform_id", [name]) for name in platforms or [platform]),
+        ("!Sample_title", [f"Title of {name}" for name in ids]),
+        ("!Sample_geo_accession", ids),
+        ("!Sample_organism_ch1", ["Homo sapiens"] * len(ids)),
+        *(("!Sample_characteristics_ch1", cells) for cells in zip(*padded, strict=True)),
+        ("!Sample_platform_id", [platform] * len(ids)),
+        *fields,
+        ("!series_matrix_table_begin", []),
+        ('"ID_REF"', ids),
+    ]
+    lines = ["\t".join([key, *(f'"{cell}"' for cell in cells)]) for key, cells in header]
+    lines += ["\t".join([f'"{probe}"', *map(str, row)]) for probe, row in values.items()]
+    return "\n".join([*lines, "!series_matrix_table_end", ""]).encode()
+
+
+def annot_file(platform, symbols):
+    rows = [f"{probe}\tA gene\t{symbol}\t" for probe, symbol in symbols.items()]
+    columns = ["ID", "Gene title", "Gene symbol", "Gene ID"]
+    head = ["^Annotation", f"!Annotation_platform = {platform}", *(f"#{x} = {x}" for x in columns)]
+    table = ["!platform_table_begin", "\t".join(columns), *rows, "!platform_table_end", ""]
+    return "\n".join(head + table).encode()
+
+
+def serve_geo_series(server, accession, matrices, *, family=None, counts=None, genes=None):
+    """`matrices` has the bytes of each platform's series matrix, plain or gzip."""
+    folder = _geo_folder("series", accession)
+    links = [f'<a href="{folder}/">Parent Directory</a>']
+    for platform, data in matrices.items():
+        name = f"{accession}{f'-{platform}' if len(matrices) > 1 else ''}_series_matrix.txt.gz"
+        links.append(f'<a href="{name}">{name}</a>')
+        server.serve(f"{folder}/matrix/{name}", _gzipped(data))
+    server.serve(f"{folder}/matrix/", f"<html><pre>{' '.join(links)}</pre></html>".encode())
+    download = "/web/geo/download/?type=rnaseq_counts&format=file&file="
+    for target, data in {
+        f"{folder}/soft/{accession}_family.soft.gz": family,
+        f"{download}{accession}_raw_counts_GRCh38.p13_NCBI.tsv.gz&acc={accession}": counts,
+        f"{download}Human.GRCh38.p13.annot.tsv.gz": genes,
+    }.items():
+        if data is not None:
+            server.serve(target, _gzipped(data))
+
+
+def serve_geo_platform(server, platform, *, annot=None, table=None):
+    if annot is not None:
+        folder = _geo_folder("platforms", platform)
+        server.serve(f"{folder}/annot/{platform}.annot.gz", _gzipped(annot))
+    if table is not None:
+        server.serve(f"/web/geo/query/acc.cgi?targ=self&acc={platform}&form=text&view=full", table)
+
+
+def serve_pdc_study(server, accession, biospecimens, *, matrices=None, design=(), files=None):
+    """`matrices` has the rows of each data type, and `files` the bytes of each protein file."""
+    listed = []
+    for number, (name, data) in enumerate((files or {}).items()):
+        target = f"/files/{accession}/{number} {name.rpartition('/')[2]}?Signature=secret"
+        server.serve(target, data)
+        md5sum, link = hashlib.md5(data).hexdigest(), {"url": server.url + target}
+        listed.append({"file_name": name, "md5sum": md5sum, "signedUrl": link})
+    server.pdc_studies[accession] = {
+        "biospecimens": biospecimens,
+        "matrices": matrices or {},
+        "design": list(design),
+        "files": listed,
+    }
+    server.serve("/graphql", lambda request: _answer_pdc(server.pdc_studies, request))
+
+
+def _answer_pdc(studies, request):
+    call = re.match(r"\{ *(\w+)\((.*?)\)", json.loads(request.body)["query"])
+    if not call:
+        return graphql_error("Syntax Error", 400)
+    query = call[1]
+    arguments = {k: json.loads(x) for k, x in re.findall(r'(\w+): *("[^"]*"|\d+)', call[2])}
+    accession = arguments.get("pdc_study_id") or arguments["study_id"].removeprefix("latest-")
+    if (study := studies.get(accession)) is None:
+        if query == "quantDataMatrix":
+            return graphql_error(f"Study not found! pdc_study_id: {accession}")
+        return json_reply({"data": {query: []}})
+    if query == "quantDataMatrix":
+        if (kind := arguments["data_type"]) not in study["matrices"]:
+            return graphql_error(f"Matrix data not found! pdc_study_id: {accession}: {kind}")
+        return json_reply({"data": {query: study["matrices"][kind]}})
+    if query == "paginatedCasesSamplesAliquots":
+        cases = _nested_cases(study["biospecimens"])
+        page = cases[arguments["offset"] :][: arguments["limit"]]
+        return json_reply({"data": {query: {"total": len(cases), "casesSamplesAliquots": page}}})
+    versions = [
+        {"study_id": "older", "is_latest_version": "no"},
+        {"study_id": f"latest-{accession}", "is_latest_version": "yes"},
+    ]
+    answers = {
+        "biospecimenPerStudy": study["biospecimens"][:1000],
+        "studyExperimentalDesign": study["design"],
+        "studyCatalog": [{"versions": versions}],
+        "filesPerStudy": study["files"] if "study_id" in arguments else [{"file_name": None}],
+    }
+    return json_reply({"data": {query: answers[query]}})
+
+
+def _nested_cases(biospecimens):
+    cases = {}
+    for row in biospecimens:
+        aliquot = {key: row.get(key) for key in ("aliquot_submitter_id", "aliquot_is_ref")}
+        sample = {key: row.get(key) for key in ("sample_submitter_id", "sample_type")}
+        sample["aliquots"] = [aliquot | {"status": row.get("aliquot_status")}]
+        cases.setdefault(row["case_submitter_id"], []).append(sample)
+    return [{"case_submitter_id": case, "samples": samples} for case, samples in cases.items()]
