@@ -23,7 +23,7 @@ from omicpanel.methods.candidates import Candidates
 from omicpanel.methods.registry import METHODS
 from omicpanel.methods.sensing import sensing_weights
 from omicpanel.preprocessing.folds import Split, final_split
-from omicpanel.preprocessing.training import Learned, TrainingSet
+from omicpanel.preprocessing.training import TrainingSet
 from omicpanel.settings import FoldSettings, Settings
 
 _MANIFOLD, _MCBFS = METHODS["awmsgl"].arguments(), METHODS["mcbfs"].arguments()
@@ -70,12 +70,12 @@ class _FixedSelector(SelectorMixin, _Estimator):  # type: ignore[misc]
             raise InputError(f"{several[0]} takes one value here. Selector tunes it over several.")
         cohort = self._cohort(X, y, None, settings)
         everyone = np.arange(len(cohort.samples))
-        learned, whole = Learned(), Split(0, 0, everyone, everyone[:0], everyone[:0])
-        training = TrainingSet.of(cohort, whole, settings, learned)
+        whole = Split(0, 0, everyone, everyone[:0], everyone[:0])
+        training = TrainingSet.of(cohort, whole, settings)
         self._columns = training.filter.columns
         if self._columns.size == 0:
             raise InputError("No feature varies between the samples.")
-        self._share(training, learned)
+        self._share(training)
         with one_thread([self._method]):
             candidates = propose(self._method, training)
             self._describe(training, candidates)
@@ -88,8 +88,8 @@ class _FixedSelector(SelectorMixin, _Estimator):  # type: ignore[misc]
     def _options(self) -> dict[str, Any]:
         return {"parameters": {self._method: self.get_params()}}
 
-    def _share(self, training: TrainingSet, learned: Learned) -> None:
-        """Put into `learned` what the user has given, so that it is not computed."""
+    def _share(self, training: TrainingSet) -> None:
+        """Put into the training set what the user has given, so that it is not computed."""
 
     def _describe(self, training: TrainingSet, candidates: Candidates) -> None:
         """Set the fitted attributes that are particular to the method."""
@@ -172,15 +172,15 @@ class MSGL(_FixedSelector):
         groups = {"clusters": self.clusters}
         return {"parameters": {self._method: own}, "groups": groups, "seed": self.random_state}
 
-    def _share(self, training: TrainingSet, learned: Learned) -> None:
+    def _share(self, training: TrainingSet) -> None:
         if self.groups is not None:
             if (groups := np.asarray(self.groups)).shape != (self.n_features_in_,):
                 raise InputError(
                     f"groups must name a group for each of {self.n_features_in_} features."
                 )
-            learned.groups[training.place] = np.unique(groups[self._columns], return_inverse=True)[
-                1
-            ]
+            training.learned.groups[training.place] = np.unique(
+                groups[self._columns], return_inverse=True
+            )[1]
 
     def _describe(self, training: TrainingSet, candidates: Candidates) -> None:
         assert candidates.weights is not None
@@ -287,7 +287,7 @@ class _TunedEstimator(_Estimator):
         split = final_split(cohort, settings.folds)
         with one_thread(settings.methods):
             training = TrainingSet.of(cohort, split, settings)
-            self.panel_ = fit_panel(settings.methods[0], cohort, training, split.inner)
+            self.panel_ = fit_panel(settings.methods[0], training, split.inner)
         if NOT_CONVERGED in self.panel_.training.notes:
             warnings.warn(NOT_CONVERGED, ConvergenceWarning, stacklevel=2)
         return self

@@ -35,14 +35,24 @@ def settings(wildcards):
     return ANALYSES[wildcards.name].settings
 
 
-def source_file(key):
-    """A user's file. Its checksum decides reruns: a replacement may be dated older."""
-    return lambda wildcards: ancient(getattr(ANALYSES[wildcards.name].source, key))
+def tracked(paths):
+    """Users' files. Checksums decide reruns, since a replacement may be dated older.
+
+    Snakemake would take braces in a path for wildcards, so only its checksum tracks such a file.
+    """
+    return [ancient(path) for path in paths if "{" not in path]
 
 
-def source_checksums(wildcards):
-    source = ANALYSES[wildcards.name].source
-    return {key: checksum(getattr(source, key)) for key in ("matrix", "samples")}
+def data_files(wildcards):
+    return ANALYSES[wildcards.name].data_files
+
+
+def group_files(wildcards):
+    return list(filter(None, [settings(wildcards).groups.gmt]))
+
+
+def checksums(paths):
+    return {path: checksum(path) for path in paths}
 
 
 def options(*keys):

@@ -1,7 +1,6 @@
 rule prepare:
     input:
-        matrix=source_file("matrix"),
-        samples=source_file("samples"),
+        lambda wildcards: tracked(data_files(wildcards)),
     output:
         cohort=multiext(f"{WORK}/cohort", ".json", ".npy"),
     log:
@@ -13,8 +12,8 @@ rule prepare:
         runtime=minutes(10),
     params:
         source=lambda wildcards: asdict(ANALYSES[wildcards.name].source),
-        checksums=source_checksums,
-        options=options("positive", "log", "log_offset"),
+        checksums=lambda wildcards: checksums(data_files(wildcards)),
+        options=options("positive", "log", "log_offset", "features"),
         code=code("prepare"),
     script:
         "../../scripts/prepare.py"
@@ -54,7 +53,7 @@ rule filter:
         runtime=minutes(20),
     params:
         repeats=chunk_repeats,
-        options=options("filter"),
+        options=options("seed", "filter"),
         code=code("filter"),
     script:
         "../../scripts/filter.py"
@@ -65,6 +64,7 @@ rule group:
         cohort=rules.prepare.output.cohort,
         plan=rules.split.output.plan,
         filters=rules.filter.output.filters,
+        gmt=lambda wildcards: tracked(group_files(wildcards)),
     output:
         groups=f"{WORK}/groups/{{chunk}}.npz",
     log:
@@ -79,6 +79,7 @@ rule group:
     params:
         repeats=chunk_repeats,
         options=options("seed", "filter", "groups"),
+        checksums=lambda wildcards: checksums(group_files(wildcards)),
         code=code("group"),
     script:
         "../../scripts/group.py"

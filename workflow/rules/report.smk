@@ -42,7 +42,7 @@ rule report:
         runtime=minutes(10),
     params:
         source=lambda wildcards: asdict(ANALYSES[wildcards.name].source),
-        checksums=source_checksums,
+        checksums=lambda wildcards: checksums(data_files(wildcards) + group_files(wildcards)),
         options=options("inner_folds", "seed", "filter", "tuning"),
         code=code("report"),
     script:

@@ -58,7 +58,7 @@ class Chunk:
     def fit(self, method: str) -> Panels:
         with one_thread([method]):
             return {
-                (split.repeat, split.fold): fit_panel(method, self.cohort, training, split.inner)
+                (split.repeat, split.fold): fit_panel(method, training, split.inner)
                 for split, training in self._outer_sets()
             }
 

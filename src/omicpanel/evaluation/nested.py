@@ -70,5 +70,5 @@ def nested_cv(
         ):
             training = TrainingSet.of(cohort, split, settings)
             for method, fitted in panels.items():
-                fitted[split.repeat, split.fold] = fit_panel(method, cohort, training, split.inner)
+                fitted[split.repeat, split.fold] = fit_panel(method, training, split.inner)
     return evaluate(cohort, plan, panels)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from omicpanel.arrays import Floats, Ints
-from omicpanel.cohort import Cohort
 from omicpanel.evaluation.classifiers import Fits, fit_models
 from omicpanel.link import log_probabilities
 from omicpanel.methods.candidates import Candidates
@@ -34,11 +33,11 @@ def propose(method: str, training: TrainingSet) -> Candidates:
     return registered.load()(training, **arguments)
 
 
-def fit_panel(method: str, cohort: Cohort, training: TrainingSet, inner: Ints) -> Panel:
+def fit_panel(method: str, training: TrainingSet, inner: Ints) -> Panel:
     """Choose among the method's candidates by the `inner` folds, and calibrate on those folds."""
     counts = np.bincount(training.labels).tolist()
     if training.filter.columns.size == 0:
-        return _empty_panel(method, cohort, training, Training(counts, {}, None, [NO_FEATURES]))
+        return _empty_panel(method, training, Training(counts, {}, None, [NO_FEATURES]))
     fits = fit_models(propose(method, training), training)
     scores, sizes, converged = _inner_scores(method, training, inner, fits)
 
@@ -56,9 +55,9 @@ def fit_panel(method: str, cohort: Cohort, training: TrainingSet, inner: Ints) -
     parameters = {name: values[best].item() for name, values in grid.items()}
     record = Training(counts, parameters, float(losses[best]), notes)
     if kept.size == 0:
-        return _empty_panel(method, cohort, training, record)
+        return _empty_panel(method, training, record)
     model = model.calibrated(slopes[best], intercepts[best])
-    return _panel(method, cohort, training, (kept, model), record)
+    return _panel(method, training, (kept, model), record)
 
 
 def choose(losses: Floats, sizes: Floats, tolerance: float) -> int:
@@ -101,15 +100,13 @@ def _prior(training: TrainingSet) -> Floats:
     return logits
 
 
-def _empty_panel(method: str, cohort: Cohort, training: TrainingSet, record: Training) -> Panel:
+def _empty_panel(method: str, training: TrainingSet, record: Training) -> Panel:
     model = LinearModel(np.zeros((len(training.targets), 0)), _prior(training))
-    return _panel(method, cohort, training, (np.zeros(0, np.int64), model), record)
+    return _panel(method, training, (np.zeros(0, np.int64), model), record)
 
 
-def _panel(
-    method: str, cohort: Cohort, training: TrainingSet, fit: tuple[Ints, Model], record: Training
-) -> Panel:
-    (kept, model), stats = fit, training.filter
+def _panel(method: str, training: TrainingSet, fit: tuple[Ints, Model], record: Training) -> Panel:
+    (kept, model), stats, cohort = fit, training.filter, training.cohort
     values = training.values(stats.columns[kept])
     extremes = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
     scaling = Scaling(training.fill(kept), stats.means[kept], stats.scales[kept], *extremes)

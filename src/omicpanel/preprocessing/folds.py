@@ -64,10 +64,12 @@ def plan_folds(cohort: Cohort, settings: FoldSettings) -> Plan:
     labels, subjects, notes = cohort.labels, cohort.subjects, []
     require_subjects(labels, subjects, cohort.classes, MIN_SUBJECTS)
     counts = class_membership(labels, subjects).sum(axis=0)
-    n_folds = min(settings.outer_folds, int(counts.min()))
-    if n_folds < settings.outer_folds:
+    # Two folds would leave one of three subjects to train on, too few for the inner folds.
+    n_folds = 3 if counts.min() == 3 else min(settings.outer_folds, int(counts.min()))
+    if n_folds != settings.outer_folds:
+        way = "lowered" if n_folds < settings.outer_folds else "raised"
         notes.append(
-            f"Outer folds are lowered from {settings.outer_folds} to {n_folds}, since the class "
+            f"Outer folds are {way} from {settings.outer_folds} to {n_folds}, since the class "
             f"'{cohort.classes[counts.argmin()]}' has only {n_folds} subjects."
         )
     splits = [final_split(cohort, settings)]
@@ -82,6 +84,10 @@ def plan_folds(cohort: Cohort, settings: FoldSettings) -> Plan:
 
 def plan_given(cohort: Cohort, settings: FoldSettings, cv: Iterable[Sequence[ArrayLike]]) -> Plan:
     """The user's own outer folds. A new repeat begins where a sample is held out again."""
+    if not isinstance(cv, Iterable):
+        raise InputError(
+            "cv must be a list of (train, test) row indices, as from a splitter's split()."
+        )
     splits, repeat, fold, seen = [final_split(cohort, settings)], 1, 0, set[int]()
     for number, pair in enumerate(cv, 1):
         try:

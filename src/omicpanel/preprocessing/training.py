@@ -56,15 +56,16 @@ def _load(path: str) -> Iterator[tuple[Place, tuple[np.ndarray, ...]]]:
 class TrainingSet:
     """Some rows of a cohort. Nothing here is computed from any other row.
 
+    Methods read values through `values` and `x`; of `cohort` they may use only the names.
     `place` tells training sets apart: it seeds their random numbers and keys what they learn.
     """
 
-    _cohort: Cohort
+    cohort: Cohort
     rows: Ints
     labels: Ints
     settings: Settings
     place: Place
-    _learned: Learned
+    learned: Learned
 
     @classmethod
     def of(
@@ -92,12 +93,12 @@ class TrainingSet:
 
     @property
     def subjects(self) -> Ints:
-        return self._cohort.subjects[self.rows]
+        return self.cohort.subjects[self.rows]
 
     @cached_property
     def targets(self) -> Floats:
         """Outputs × samples: an indicator of each class, or of the second of two."""
-        n_classes = len(self._cohort.classes)
+        n_classes = len(self.cohort.classes)
         return np.eye(n_classes)[int(n_classes == 2) :, self.labels]
 
     @property
@@ -108,23 +109,23 @@ class TrainingSet:
 
     def values(self, columns: Ints | None = None) -> Floats:
         """A copy of the unfiltered values, or of some of the cohort's columns. NaN is missing."""
-        values = self._cohort.values
+        values = self.cohort.values
         return values[self.rows] if columns is None else values[np.ix_(self.rows, columns)]
 
     @property
     def filter(self) -> Filter:
-        if self.place not in self._learned.filters:
-            kept = fit_filter(self._cohort.values, self.rows, self.labels, self.settings.filter)
-            self._learned.filters[self.place] = kept
-        return self._learned.filters[self.place]
+        if self.place not in self.learned.filters:
+            kept = fit_filter(self.cohort.values, self.rows, self.labels, self.settings.filter)
+            self.learned.filters[self.place] = kept
+        return self.learned.filters[self.place]
 
     @property
     def groups(self) -> Ints:
         """The group of each column of `x`."""
-        if self.place not in self._learned.groups:
+        if self.place not in self.learned.groups:
             groups = fit_groups(self.x, self.settings.groups, self.random("groups"))
-            self._learned.groups[self.place] = groups
-        return self._learned.groups[self.place]
+            self.learned.groups[self.place] = groups
+        return self.learned.groups[self.place]
 
     @cached_property
     def x(self) -> Floats:
@@ -137,7 +138,7 @@ class TrainingSet:
     def fill(self, kept: Ints) -> Floats:
         """The values that stand in for missing ones, in the columns `kept` of `x`."""
         columns = self.filter.columns[kept]
-        return fill_values(self._cohort.values, self.rows, columns, self.settings.filter.impute)
+        return fill_values(self.cohort.values, self.rows, columns, self.settings.filter.impute)
 
     def standardise(self, values: Floats, kept: Ints) -> Floats:
         """Impute and scale, in place, any samples' values of the columns `kept` of `x`."""

@@ -41,7 +41,7 @@ def render_report(
         titles={method: METHODS[method].title for method in methods},
         panels={method: Panel.load(results / "panels" / f"{method}.json") for method in methods},
         frequencies=frequencies,
-        files={Path(getattr(source, key)).name: digest for key, digest in checksums.items()},
+        files=[(Path(path).name, digest) for path, digest in checksums.items()],
         label=source.label,
         settings=settings,
         picture=picture,

@@ -3,13 +3,14 @@
 numba's own cache has three gaps, closed here. Processes that save different signatures or
 processor types of one function at the same time can cross their entries, so a kernel has one
 signature and each processor type has a folder. A kernel is not rebuilt when a helper in another
-file changes, so the folder is named after all solver sources. And it fails where nothing is
+file changes, so the folder is named after all compiled sources. And it fails where nothing is
 writable, so then kernels are compiled in memory.
 """
 
 import functools
 import hashlib
 import os
+import pickle
 import platform
 from collections.abc import Callable
 from contextlib import suppress
@@ -43,7 +44,8 @@ def cache_folder() -> Path | None:
     """Where compiled kernels are kept, or None if that place cannot be written."""
     digest = hashlib.sha256()
     for source in sorted(Path(__file__).parent.glob("*.py")):
-        digest.update(source.read_bytes())
+        if b"solvers.compiled" in (code := source.read_bytes()):
+            digest.update(code)
     host = [platform.machine(), binding.get_host_cpu_name(), numba.__version__]
     digest.update(" ".join([*host, numba.core.codegen.get_host_cpu_features()]).encode())
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("omicpanel"))
@@ -59,21 +61,35 @@ def helper(function: Callable[P, R]) -> Callable[P, R]:
     return cast(Callable[P, R], compile_(function))
 
 
+def _compile(
+    function: Callable[P, R], signature: tuple[object, ...], folder: Path | None
+) -> Callable[P, R]:
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        dispatcher = numba.njit(cache=folder is not None, **_OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = usual
+    dispatcher.compile(signature)
+    dispatcher.disable_compile()
+    return cast(Callable[P, R], dispatcher)
+
+
 def kernel(*signature: object) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Compile a function for these argument types, or load it from disk, at its first call."""
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
         @functools.cache
         def load() -> Callable[P, R]:
-            folder, usual = cache_folder(), numba.config.CACHE_DIR
-            numba.config.CACHE_DIR = str(folder)
+            folder = cache_folder()
             try:
-                dispatcher = numba.njit(cache=folder is not None, **_OPTIONS)(function)
-            finally:
-                numba.config.CACHE_DIR = usual
-            dispatcher.compile(signature)
-            dispatcher.disable_compile()
-            return cast(Callable[P, R], dispatcher)
+                return _compile(function, signature, folder)
+            except (OSError, EOFError, pickle.UnpicklingError):
+                # A damaged entry or a full disk costs a compilation, not the job.
+                if folder is None:
+                    raise
+                for entry in folder.glob(f"*/*.{function.__name__}-*.nb?"):
+                    entry.unlink(missing_ok=True)
+                return _compile(function, signature, None)
 
         @functools.wraps(function)
         def call(*args: P.args, **kwargs: P.kwargs) -> R:

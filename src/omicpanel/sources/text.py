@@ -90,7 +90,7 @@ class Table:
 
 def _separator(lines: list[str]) -> str:
     """The mark that most lines hold outside quotes. Commas come last: they also mark decimals."""
-    bare = [re.sub(r'"[^"]*"', "", line) for line in lines]
+    bare = [re.sub(r'"[^"]*"', "text", line) for line in lines]
     counts = {mark: sum(mark in line for line in bare) for mark in "\t;,|"}
     best = max(counts, key=counts.__getitem__)
     for mark in "\t;":

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+from sklearn import metrics as sk
+
+from omicpanel.evaluation import metrics
+from omicpanel.evaluation.intervals import auc_interval
+from omicpanel.evaluation.metrics import HeldOut
+
+
+def held_out(n, classes, seed):
+    rng = np.random.default_rng(seed)
+    labels = np.arange(n) % classes
+    # Few distinct values, so that there are ties.
+    weights = rng.integers(1, 5, (n, classes)) + np.eye(classes)[labels]
+    return HeldOut(labels, weights / weights.sum(axis=1, keepdims=True))
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("seed", range(3))
+def test_metrics_equal_scikit_learns(classes, seed):
+    labels, p = fold = held_out(41, classes, seed)
+    called, average = p.argmax(axis=1), "binary" if classes == 2 else "macro"
+    scores = p[:, 1] if classes == 2 else p
+    others = [sk.recall_score(labels != k, called != k) for k in metrics.scored_classes(classes)]
+    assert metrics.pooled_metrics(fold) == pytest.approx(
+        {
+            "accuracy": sk.accuracy_score(labels, called),
+            "balanced_accuracy": sk.balanced_accuracy_score(labels, called),
+            "sensitivity": sk.recall_score(labels, called, average=average),
+            "specificity": np.mean(others),
+            "f1": sk.f1_score(labels, called, average=average),
+            "mcc": sk.matthews_corrcoef(labels, called),
+            "kappa": sk.cohen_kappa_score(labels, called),
+            "pr_auc": sk.average_precision_score(labels, scores),
+            "brier": sk.brier_score_loss(labels, scores),
+        }
+    )
+    auc = metrics.auc(*metrics.ordered_pairs([fold]))
+    assert auc == pytest.approx(sk.roc_auc_score(labels, scores, multi_class="ovr"))
+
+
+def test_auc_pools_pairs_within_folds_and_is_the_area_under_the_curve():
+    folds = [held_out(n, 2, n) for n in (1, 6, 15, 30)]
+    pairs = [
+        (a > b) + (a == b) / 2
+        for labels, p in folds
+        for a in p[labels == 1, 1]
+        for b in p[labels == 0, 1]
+    ]
+    assert metrics.auc(*metrics.ordered_pairs(folds)) == pytest.approx(np.mean(pairs))
+    x, y = metrics.roc_curve(folds, 1)
+    assert np.trapezoid(y, x) == pytest.approx(np.mean(pairs), abs=0.004)
+
+
+def test_stability_equals_nogueiras_formula():
+    chosen = np.random.default_rng(0).random((9, 40)) < np.linspace(0, 1, 40) ** 4
+    share = chosen.sum(axis=1).mean() / 40
+    expected = 1 - chosen.var(axis=0, ddof=1).mean() / (share * (1 - share))
+    frequencies = chosen.mean(axis=0)
+    assert metrics.stability(frequencies[frequencies > 0], 9, 40) == pytest.approx(expected)
+    assert metrics.stability([1, 1], 9, 40) == 1
+    assert np.isnan(metrics.stability([], 9, 40))
+
+
+def test_an_interval_has_width_when_every_fold_is_perfect_and_narrows_with_subjects():
+    pairs = np.full((1, 25), 36.0)
+    few, many = (auc_interval(pairs, pairs, (np.array([n]),) * 2, 0.25) for n in (10, 100))
+    assert few[0] < many[0] < 1 == few[1] == many[1]

@@ -1,0 +1,156 @@
+import json
+import os
+import re
+import shutil
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from cases import ROOT, command, planted, read_result, write_inputs
+from omicpanel import nested_cv
+
+METHODS = ["lasso", "awmsgl", "mcbfs"]
+SUMMARY = (
+    "method auc auc_low auc_high accuracy balanced_accuracy sensitivity specificity f1 mcc kappa "
+    "pr_auc brier n_features stability"
+)
+pytestmark = pytest.mark.xdist_group("workflow")
+
+
+@pytest.fixture(scope="module")
+def done(tmp_path_factory):
+    """A finished run of linear, paired data with gaps, in a folder with an awkward name."""
+    folder = tmp_path_factory.mktemp("a run {x}")
+    X, y = planted(n=60, p=1500, missing=0.05)
+    X = (2**X).round(1).rename(columns={"g0": "<script>alert(1)</script>", "g1": "=1+1"})
+    subjects = [f"P{i // 2}" for i in range(60)]
+    options = write_inputs(folder, X, y, patient=subjects)
+    options += ["--methods", ",".join(METHODS), "--repeats", 3, "--outer-folds", 3, "--seed", 7]
+    run = command("run", *options, "--cores", 2, "--out", folder / "out")
+    expected = nested_cv(X, y, METHODS, subjects, outer_folds=3, repeats=3, seed=7)
+    return folder, options, run, expected
+
+
+def jobs_to_run(folder, *options, **keywords):
+    output = command("run", *options, "--out", folder / "out", "--", "-n", **keywords).stdout
+    jobs = re.findall(r"log: logs/analysis/(\w+(?:\.[a-z_]+(?=\.))?)", output)
+    return set(jobs)
+
+
+def test_the_command_and_nested_cv_give_the_same_numbers(done):
+    folder, _, run, expected = done
+    results = folder / "out/results/analysis"
+    assert "The column 'patient' names 30 subjects" in run.stderr
+    assert read_result(results / "summary.tsv").columns.tolist() == SUMMARY.split()
+    for name in ("summary", "folds", "predictions"):
+        table = read_result(results / f"{name}.tsv")
+        pd.testing.assert_frame_equal(table, getattr(expected, name), check_exact=True)
+    for method, panel in expected.panels.items():
+        assert json.loads((results / f"panels/{method}.json").read_text()) == panel.to_record()
+
+
+def test_snakemake_on_one_core_in_other_chunks_gives_the_same_files(done, tmp_path):
+    config = yaml.safe_load((done[0] / "out/config.yaml").read_text())
+    config["analyses"]["analysis"]["repeats_per_job"] = 10
+    (tmp_path / "mine.yaml").write_text(yaml.safe_dump(config))
+    options = ["--snakefile", ROOT / "Snakefile", "--configfile", "mine.yaml", "--cores", 1]
+    command(*options, module="snakemake", cwd=tmp_path)
+    assert [path.name for path in (tmp_path / "results").iterdir()] == ["analysis"]
+    for path in (done[0] / "out/results/analysis").rglob("*.*"):
+        if "work" not in path.parts[-4:]:
+            assert (tmp_path / path.relative_to(done[0] / "out")).read_bytes() == path.read_bytes()
+    command(*options, "--report", "all.html", module="snakemake", cwd=tmp_path)
+    assert "panel of lasso" in (tmp_path / "all.html").read_text()
+
+
+def test_the_report_is_self_contained_and_keeps_names_as_text(done):
+    results = done[0] / "out/results/analysis"
+    page = (results / "report.html").read_text()
+    assert "&lt;script&gt;alert(1)" in page
+    assert "<script" not in page
+    assert not re.search(r'(src|href)="(?!data:|#)', page)
+    assert f"{done[3].summary.auc[0]:.3f}" in page
+    assert "\n'=1+1\t" in (results / "panels/lasso.tsv").read_text()
+
+
+def test_a_change_reruns_what_it_affects_and_no_more(done):
+    folder, options = done[:2]
+    later = {"evaluate", "figures", "report"}
+    fits = {f"{stage}.{method}" for stage in ("select", "panel") for method in METHODS} | later
+    everything = fits | {"prepare", "split", "filter", "group"}
+    (folder / "matrix.tsv").touch()
+    assert jobs_to_run(folder, *options) == set()
+    more = jobs_to_run(folder, *options, "--methods", ",".join([*METHODS, "stcs"]))
+    assert more == {"select.stcs", "panel.stcs"} | later
+    assert jobs_to_run(folder, *options, "--max-features", 5) == fits
+    assert jobs_to_run(folder, *options, "--seed", 8) == everything - {"prepare"}
+
+    original = (folder / "matrix.tsv").read_text()
+    (folder / "matrix.tsv").write_text(original.replace("1", "2", 500))
+    os.utime(folder / "matrix.tsv", (0, 0))
+    assert jobs_to_run(folder, *options) == everything
+    (folder / "matrix.tsv").write_text(original)
+
+    copy = folder / "copy"
+    for part in ("src", "workflow", "scripts", "envs"):
+        shutil.copytree(ROOT / part, copy / part)
+    shutil.copy(ROOT / "Snakefile", copy)
+    edited = {"env": os.environ | {"PYTHONPATH": str(copy / "src")}}
+    for name in ("solvers/mcbfs.py", "methods/registry.py"):
+        with (copy / "src/omicpanel" / name).open("a") as source:
+            source.write("# edited\n")
+    assert jobs_to_run(folder, *options, **edited) == {"select.mcbfs", "panel.mcbfs"} | later
+    version = copy / "src/omicpanel/__init__.py"
+    version.write_text(version.read_text().replace('__version__ = "', '__version__ = "9'))
+    assert jobs_to_run(folder, *options, **edited) == everything
+
+
+def test_nothing_of_the_users_is_overwritten(done, tmp_path):
+    folder, options = done[:2]
+    before = (folder / "out/config.yaml").read_text()
+    other = write_inputs(tmp_path, *planted())
+    refusal = command("run", *other, "--out", folder / "out", ok=False).stderr
+    assert "results of another analysis" in refusal
+    assert (
+        "Did you mean 'lasso'"
+        in command("run", *options, "--methods", "laso", "--out", folder / "out", ok=False).stderr
+    )
+    assert (folder / "out/config.yaml").read_text() == before
+
+    mine = "analyses:\n  mine: {matrix: matrix.tsv, samples: samples.tsv, label: label}\n"
+    (tmp_path / "config.yaml").write_text(mine)
+    assert "by hand" in command("run", *other, "--out", tmp_path, ok=False).stderr
+    command("run", "--config", tmp_path / "config.yaml", "--out", tmp_path, "--", "-n")
+    assert (tmp_path / "config.yaml").read_text() == mine
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--label", "lable"], "no column 'lable'. Did you mean 'label'?"),
+        (["--matrix", "absent.tsv"], "There is no file"),
+        (["--subject", "label"], "'c0' has 1, 'c1' has 1"),
+        (["--name", "../up"], "may hold only letters"),
+        (["--methods", "lasso,", "stcs"], "belongs to no option"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(tmp_path, options, cause):
+    inputs = write_inputs(tmp_path, *planted())
+    assert cause in command("run", *inputs, *options, "--out", tmp_path / "out", ok=False).stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_wheel_holds_the_workflow_and_runs_outside_the_checkout(tmp_path):
+    command("--wheel", "--no-isolation", "--outdir", tmp_path, ROOT, module="build")
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    X, y = planted(classes=4, effect=3)
+    options = [*write_inputs(tmp_path, X, y), "--methods", "stcs", "--repeats", 1, "--out", "out"]
+    installed = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    command("run", *options, cwd=tmp_path, env=installed)
+    predictions = read_result(tmp_path / "out/results/analysis/predictions.tsv")
+    np.testing.assert_allclose(predictions.filter(like="p_c").sum(axis=1), 1)
+    assert (predictions.label == predictions.predicted).mean() > 0.8
+    assert "Comparison of methods" in (tmp_path / "out/results/analysis/report.html").read_text()
