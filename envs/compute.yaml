@@ -10,5 +10,6 @@ dependencies:
   - platformdirs=4
   - pyarrow>=17
   - pyyaml=6
+  - scikit-learn>=1.6
   - scipy=1
   - threadpoolctl=3

@@ -13,6 +13,7 @@ from omicpanel.errors import InputError, listing
 from omicpanel.inputs import as_column, as_matrix
 from omicpanel.limits import check_size
 from omicpanel.names import repeated, unify_case
+from omicpanel.preprocessing.choices import resolve_choices
 from omicpanel.preprocessing.classes import order_classes
 from omicpanel.preprocessing.scale import Preparation, looks_linear
 from omicpanel.preprocessing.subjects import subject_codes
@@ -23,11 +24,17 @@ _DATE = re.compile(r"\d\d?-(Mar|Sep|Oct|Dec|Feb|Nov|Apr)(\.\d)?|\d{4}-\d\d-\d\d(
 
 @dataclass(frozen=True)
 class Cohort:
-    """`values` is samples × features; `labels` are positions in `classes`."""
+    """`values` is samples × features; `labels` are positions in `classes`.
+
+    `genes` has each feature's gene, or else its id. `forced` and `barred` are columns.
+    """
 
     values: Floats
     samples: list[str]
     features: list[str]
+    genes: list[str]
+    forced: Ints
+    barred: Ints
     classes: list[str]
     labels: Ints
     subjects: Ints
@@ -45,7 +52,10 @@ class Cohort:
     def load(cls, path: Path) -> "Cohort":
         record = json.loads(path.read_text())
         record["preparation"] = Preparation(**record["preparation"])
-        record |= {key: np.array(record[key]) for key in ("labels", "subjects")}
+        record |= {
+            key: np.array(record[key], np.int64)
+            for key in ("forced", "barred", "labels", "subjects")
+        }
         return cls(np.asarray(np.load(path.with_suffix(".npy"), mmap_mode="r")), **record)
 
 
@@ -87,7 +97,19 @@ def build_cohort(
         )
     codes = np.array([classes.index(label) for label in unified])
     owners = subject_codes([""] * len(samples) if subjects is None else subjects)
-    return Cohort(prepared, list(samples), features, classes, codes, owners, preparation, notes)
+    choices = resolve_choices(features, features, settings.features, notes)
+    return Cohort(
+        prepared,
+        list(samples),
+        features,
+        features,
+        *choices,
+        classes,
+        codes,
+        owners,
+        preparation,
+        notes,
+    )
 
 
 def cohort_from_arrays(X: object, y: object, subjects: object, settings: Settings) -> Cohort:

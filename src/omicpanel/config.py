@@ -4,9 +4,9 @@ import functools
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 import jsonschema
@@ -17,12 +17,14 @@ from omicpanel.methods.registry import METHODS
 from omicpanel.packaged import workflow_root
 from omicpanel.settings import (
     Analysis,
+    FeatureSettings,
     FilterSettings,
     FoldSettings,
     GroupSettings,
     Settings,
     Source,
     TuningSettings,
+    is_list_file,
 )
 
 Schema = dict[str, Any]
@@ -57,7 +59,7 @@ def config_schema() -> Schema:
     path = workflow_root() / "workflow" / "schemas" / "config.schema.yaml"
     schema: Schema = yaml.safe_load(path.read_text(encoding="utf-8"))
     keys = schema["properties"]["analyses"]["additionalProperties"]["properties"]
-    keys["methods"]["items"]["enum"] = list(METHODS)
+    keys["methods"]["items"]["enum"] = [*METHODS, "all"]
     keys["parameters"] |= closed({name: closed(m.schemas()) for name, m in METHODS.items()})
     return schema
 
@@ -84,6 +86,22 @@ def checked(value: object, schema: Schema, *, partial: bool = False) -> Any:
     raise InputError(f"{_place(tuple(map(str, error.absolute_path)))}: {message}")
 
 
+def map_paths(value: Any, change: Callable[[str], str], schema: Schema | None = None) -> Any:
+    """A checked config, with `change` applied to each path of a file."""
+    schema = config_schema() if schema is None else schema
+    if isinstance(value, dict):
+        known, other = schema.get("properties", {}), schema["additionalProperties"]
+        return {key: map_paths(part, change, known.get(key, other)) for key, part in value.items()}
+    if isinstance(value, list):
+        return [map_paths(part, change, schema["items"]) for part in value]
+    form = schema.get("format") if value else None
+    return (
+        change(value)
+        if form == "path" or (form == "name-or-path" and is_list_file(value))
+        else value
+    )
+
+
 def _plain(value: Any) -> object:
     """NumPy values, ranges, sets and paths, as JSON has them."""
     if hasattr(value, "tolist"):
@@ -105,8 +123,8 @@ def _tidy(value: Any, schema: Schema, path: tuple[str, ...]) -> Any:
         return _tidy_keys(value or {}, schema, path)
     if "array" in types:
         if isinstance(value, str):
-            value = [item for item in re.split(r"\s*[,;]\s*", value.strip()) if item]
-        items = value if isinstance(value, list) else [value]
+            value = [item for item in re.split(r"\s*,\s*", value.strip()) if item]
+        items = value if isinstance(value, list) else [] if value is None else [value]
         return [_tidy(item, schema["items"], path) for item in items]
     if isinstance(value, str):
         value = value.strip()
@@ -156,13 +174,20 @@ def _pick(kind: type[T], entry: Mapping[str, Any], **parts: object) -> T:
 
 
 def _settings(entry: Mapping[str, Any]) -> Settings:
-    methods = entry.get("methods", Settings.methods)
+    named = entry.get("methods", Settings.methods)
+    methods = [method for name in named for method in (METHODS if name == "all" else [name])]
+    groups = GroupSettings(**entry.get("groups", {}))
+    if groups.gmt and "kind" not in entry["groups"]:
+        groups = replace(groups, kind="gmt")
+    if (groups.kind == "gmt") != bool(groups.gmt):
+        raise InputError("In the setting groups: the kind 'gmt' and a gmt file go together.")
     return _pick(
         Settings,
         entry,
         methods=tuple(dict.fromkeys(methods)),
         folds=_pick(FoldSettings, entry),
         filter=FilterSettings(**entry.get("filter", {})),
-        groups=GroupSettings(**entry.get("groups", {})),
+        features=FeatureSettings(**entry.get("features", {})),
+        groups=groups,
         tuning=TuningSettings(**entry.get("tuning", {})),
     )

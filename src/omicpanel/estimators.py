@@ -17,7 +17,7 @@ from omicpanel.cohort import Cohort, build_cohort
 from omicpanel.config import parse_settings
 from omicpanel.errors import InputError
 from omicpanel.evaluation.fitting import one_thread
-from omicpanel.evaluation.tuning import NOT_CONVERGED, fit_panel, propose
+from omicpanel.evaluation.tuning import NOT_CONVERGED, check_methods, fit_panel, propose
 from omicpanel.inputs import as_column
 from omicpanel.methods.candidates import Candidates
 from omicpanel.methods.registry import METHODS
@@ -261,6 +261,7 @@ class _TunedEstimator(_Estimator):
         inner_folds: int = FoldSettings.inner_folds,
         seed: int = FoldSettings.seed,
         log: str = Settings.log,
+        features: dict[str, Any] | None = None,
         filter: dict[str, Any] | None = None,
         groups: dict[str, Any] | None = None,
         tuning: dict[str, Any] | None = None,
@@ -270,6 +271,7 @@ class _TunedEstimator(_Estimator):
         self.inner_folds = inner_folds
         self.seed = seed
         self.log = log
+        self.features = features
         self.filter = filter
         self.groups = groups
         self.tuning = tuning
@@ -283,7 +285,10 @@ class _TunedEstimator(_Estimator):
             "parameters": self.parameters and {method: self.parameters},
         }
         settings = parse_settings(options)
+        if len(settings.methods) > 1:
+            raise InputError("An estimator takes one method. nested_cv compares several.")
         cohort = self._cohort(X, y, subjects, settings)
+        check_methods(settings.methods, cohort, settings)
         split = final_split(cohort, settings.folds)
         with one_thread(settings.methods):
             training = TrainingSet.of(cohort, split, settings)
@@ -296,7 +301,7 @@ class _TunedEstimator(_Estimator):
 class Selector(SelectorMixin, _TunedEstimator):  # type: ignore[misc]
     """The features of a method's panel, tuned by inner cross-validation.
 
-    `parameters` are the method's; `log`, `filter`, `groups` and `tuning` are as in the config.
+    `parameters` are the method's; `log` and the arguments after it are as in the config.
     """
 
     def _get_support_mask(self) -> Flags:
@@ -307,7 +312,7 @@ class Selector(SelectorMixin, _TunedEstimator):  # type: ignore[misc]
 class PanelClassifier(ClassifierMixin, _TunedEstimator):  # type: ignore[misc]
     """A method's panel as a classifier, tuned and calibrated by inner cross-validation.
 
-    `parameters` are the method's; `log`, `filter`, `groups` and `tuning` are as in the config.
+    `parameters` are the method's; `log` and the arguments after it are as in the config.
     """
 
     def predict_proba(self, X: ArrayLike) -> Floats:

@@ -82,11 +82,28 @@ def test_held_out_rows_change_nothing(method, classes, holds, monkeypatch):
     assert holds(method, classes, monkeypatch)
 
 
+@pytest.mark.parametrize("holds", [outer_holds, inner_holds])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"tuning": {"classifier": "svm"}},
+        {"tuning": {"classifier": "knn", "max_features": 4}, "features": {"force": ["g50"]}},
+        {"groups": {"kind": "silhouette"}},
+        {"groups": {"kind": "cosine"}, "filter": {"top": 40, "representatives": 12}},
+        {"filter": {"impute": "minimum", "variance_quantile": 0.5, "min_abundance": 8}},
+    ],
+)
+def test_no_option_lets_held_out_rows_in(options, holds, monkeypatch):
+    for key, value in options.items():
+        monkeypatch.setitem(OPTIONS, key, value)
+    assert holds("sparse_group_lasso", 2, monkeypatch)
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_a_filter_fitted_on_all_samples_is_caught(method, monkeypatch):
     def leaky(self):
         everyone = np.arange(len(self.cohort.labels))
-        return fit_filter(self.cohort.values, everyone, self.cohort.labels, self.settings.filter)
+        return fit_filter(self.cohort, everyone, self.cohort.labels, self.settings.filter)
 
     monkeypatch.setattr(training.TrainingSet, "filter", property(leaky))
     assert not outer_holds(method, 2, monkeypatch)

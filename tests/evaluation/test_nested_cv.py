@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +8,7 @@ from sklearn.model_selection import LeaveOneOut, RepeatedStratifiedKFold
 from cases import ROOT, planted, real_set
 from omicpanel import InputError, nested_cv
 from omicpanel.evaluation.tuning import choose
+from omicpanel.methods import logistic
 from omicpanel.methods.registry import METHODS
 
 QUICK = {"repeats": 1, "outer_folds": 3, "inner_folds": 3}
@@ -152,3 +155,11 @@ def test_separable_data_does_not_drive_the_panel_to_the_dense_end(shared):
     summary = nested_cv(X, sheet.label, ["stcs", "mcbfs"], sheet.patient, **QUICK).summary
     assert (summary.auc > 0.99).all()
     assert (summary.n_features < 15).all()
+
+
+def test_a_solver_that_does_not_converge_says_so(monkeypatch):
+    monkeypatch.setattr(logistic, "logistic_path", partial(logistic.logistic_path, max_sweeps=1))
+    notes = nested_cv(*planted(), **QUICK).notes.note.tolist()
+    assert (
+        "In 3 of 3 folds: Warning: the solver reached its step limit before it converged." in notes
+    )

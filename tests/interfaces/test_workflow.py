@@ -89,7 +89,7 @@ def test_a_change_reruns_what_it_affects_and_no_more(done):
     assert jobs_to_run(folder, *options, "--seed", 8) == everything - {"prepare"}
 
     original = (folder / "matrix.tsv").read_text()
-    (folder / "matrix.tsv").write_text(original.replace("1", "2", 500))
+    (folder / "matrix.tsv").write_text(original.replace(".1", ".2", 500))
     os.utime(folder / "matrix.tsv", (0, 0))
     assert jobs_to_run(folder, *options) == everything
     (folder / "matrix.tsv").write_text(original)

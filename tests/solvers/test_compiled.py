@@ -9,17 +9,30 @@ print(class_moments(np.array([[1.0], [3.0]]), np.arange(2), np.zeros(2, np.int64
 """
 
 
-def start(cache):
+LASSO = """
+import numpy as np
+from omicpanel.solvers.logistic import logistic_path
+x, targets = np.random.default_rng(0).normal(size=(45, 80)), np.arange(45)[None] % 2
+print(logistic_path(x, targets, np.geomspace(0.1, 0.01, 9))[1].tobytes().hex(), 2.0)
+"""
+
+
+def start(cache, program=PROGRAM):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(cache), "NUMBA_DEBUG_CACHE": "1"}
-    return subprocess.Popen(
-        [sys.executable, "-c", PROGRAM], env=environment, stdout=subprocess.PIPE, text=True
-    )
+    arguments = [sys.executable, "-c", program]
+    return subprocess.Popen(arguments, env=environment, stdout=subprocess.PIPE, text=True)
 
 
 def finish(process):
     output = process.communicate()[0]
     assert output.endswith("2.0\n")
     return output
+
+
+def test_a_fresh_kernel_and_a_loaded_one_agree_to_the_last_bit(tmp_path):
+    fresh, loaded = (finish(start(tmp_path, LASSO)) for _ in range(2))
+    assert "data loaded" in loaded
+    assert fresh.splitlines()[-1] == loaded.splitlines()[-1]
 
 
 def test_parallel_jobs_fill_one_cache_which_mends_itself(tmp_path):

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cases import standardised
+from cases import standardised, training_set
 from omicpanel import AWMSGL, MSGL
+from omicpanel.evaluation.tuning import propose
 from omicpanel.solvers.sparse_group import SparseGroupLasso
 
 
@@ -98,3 +99,30 @@ def test_says_when_it_runs_out_of_steps():
     x, labels, groups = problem("wide")
     solver = SparseGroupLasso(x, groups, np.ones(16))
     assert not solver.path(labels - 0.5, np.array([0.01]), 0.5, max_steps=3).converged
+
+
+@pytest.mark.parametrize("kind", ["wide", "duplicates", "singletons"])
+@pytest.mark.parametrize(
+    ("method", "given", "share", "power"),
+    [
+        ("group_lasso", {}, 0, 0.5),
+        ("group_lasso", {"group_weights": "equal"}, 0, 0),
+        ("sparse_group_lasso", {"l1_share": 0.3}, 0.3, 0.5),
+        ("ls_lasso", {}, 1, 0),
+    ],
+)
+def test_the_comparators_reach_cvxpys_objective(kind, method, given, share, power):
+    x, labels, groups = problem(kind)
+    training = training_set(x, labels, parameters={method: given | {"lam": 0.1}})
+    training.learned.groups[training.place] = groups
+    y, weights = 2.0 * (labels - labels.mean()), np.bincount(groups) ** float(power)
+    strength = 0.1 * SparseGroupLasso(x, groups, weights).largest_lambda(y, share)
+    omega = cp.Variable(x.shape[1])
+    by_group = sum(w * cp.norm2(omega[groups == g]) for g, w in enumerate(weights))
+    penalty = (1 - share) * by_group + share * cp.norm1(omega)
+    objective = cp.sum_squares(y - x @ omega) / 2 + strength * penalty
+    best = cp.Problem(cp.Minimize(objective)).solve(cp.CLARABEL)
+    candidates, ours = propose(method, training), np.zeros(x.shape[1])
+    ours[candidates.columns] = candidates.weights[0, 0]
+    omega.value = ours
+    assert objective.value == pytest.approx(best, rel=1e-4)

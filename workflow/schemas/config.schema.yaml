@@ -16,8 +16,8 @@ properties:
       additionalProperties: false
       required: [matrix, samples, label]
       properties:
-        matrix: {type: string, minLength: 1}
-        samples: {type: string, minLength: 1}
+        matrix: {type: string, minLength: 1, format: path}
+        samples: {type: string, minLength: 1, format: path}
         label: {type: string, minLength: 1}
         subject: {type: string, minLength: 1}
         positive: {type: [string, "null"]}
@@ -30,25 +30,41 @@ properties:
         repeats: {type: integer, minimum: 1, maximum: 1000}
         seed: {type: integer, minimum: 0}
         repeats_per_job: {type: integer, minimum: 1}
+        features:
+          type: object
+          additionalProperties: false
+          properties:
+            force: &names {type: array, items: {type: string, minLength: 1, format: name-or-path}}
+            exclude: *names
+            candidates: *names
         filter:
           type: object
           additionalProperties: false
           properties:
             min_detected: {type: number, minimum: 0, maximum: 1}
             impute: {type: string, enum: [median, minimum]}
+            min_abundance: {type: [number, "null"]}
             variance_quantile: {type: number, minimum: 0, exclusiveMaximum: 1}
             score: {type: string, enum: [anova, awmsgl]}
             top: {type: [integer, "null"], minimum: 1}
+            representatives: {type: [integer, "null"], minimum: 1}
         groups:
           type: object
           additionalProperties: false
           properties:
+            kind: {type: string, enum: [kmeans, silhouette, cosine, gmt]}
             clusters: {type: [integer, "null"], minimum: 1}
             starts: {type: integer, minimum: 1, maximum: 100}
+            neighbours: {type: integer, minimum: 1, maximum: 100}
+            gmt: {type: [string, "null"], format: path}
         tuning:
           type: object
           additionalProperties: false
           properties:
             tolerance: {type: number, minimum: 0}
             max_features: {type: [integer, "null"], minimum: 1}
+            classifier: {type: string, enum: [auto, ridge, svm, knn]}
             ridge: {type: number, minimum: 0.000001}
+            svm_cost: {type: number, exclusiveMinimum: 0, maximum: 1000000}
+            svm_gamma: {type: number, exclusiveMinimum: 0}
+            knn_neighbours: {type: integer, minimum: 1}

@@ -50,7 +50,16 @@ def run(
     ] = None,
     log: Annotated[str | None, _option("auto|yes|no", "Take logarithms?", Settings.log)] = None,
     methods: Annotated[
-        str | None, _option("A,B", "The methods to compare.", ",".join(Settings.methods))
+        str | None, _option("A,B", "The methods to compare, or 'all'.", ",".join(Settings.methods))
+    ] = None,
+    classifier: Annotated[
+        str | None, _option("auto|ridge|svm|knn", "The model on a selection.", "auto")
+    ] = None,
+    force: Annotated[str | None, _option("A,B|FILE", "Features that every panel holds.")] = None,
+    exclude: Annotated[str | None, _option("A,B|FILE", "Features that no panel holds.")] = None,
+    candidates: Annotated[str | None, _option("A,B|FILE", "The only features to pick.")] = None,
+    min_abundance: Annotated[
+        float | None, _option("X", "The least mean of a feature, in the matrix's units.")
     ] = None,
     max_features: Annotated[int | None, _option("N", "The largest panel allowed.")] = None,
     repeats: Annotated[
@@ -85,14 +94,19 @@ def run(
             "quotation marks around a name with spaces, and put -- before arguments for Snakemake."
         )
     given = {
-        "matrix": matrix and str(matrix.absolute()),
-        "samples": samples and str(samples.absolute()),
+        "matrix": matrix,
+        "samples": samples,
         "label": label,
         "positive": positive,
         "subject": subject,
         "log": log,
         "methods": methods,
         "tuning.max_features": max_features,
+        "tuning.classifier": classifier,
+        "features.force": force,
+        "features.exclude": exclude,
+        "features.candidates": candidates,
+        "filter.min_abundance": min_abundance,
         "repeats": repeats,
         "outer_folds": outer_folds,
         "inner_folds": inner_folds,

@@ -6,7 +6,7 @@ from typing import Any
 
 from omicpanel.cli.config_files import is_ours, read_yaml, stamped
 from omicpanel.cli.launch import launch
-from omicpanel.config import checked, config_schema, parse_config
+from omicpanel.config import checked, config_schema, map_paths, parse_config
 from omicpanel.errors import InputError, listing
 from omicpanel.jobs import final_outputs
 from omicpanel.names import find_name
@@ -59,21 +59,26 @@ def _entries(config: Path | None, name: str | None, overrides: dict[str, Any]) -
         elif name is not None:
             name = list(entries)[find_name(name, list(entries), f"{config} has no analysis")]
             entries = {name: entries[name]}
-        for entry in entries.values():
-            entry |= {
-                key: _locate(entry[key], config) for key in ("matrix", "samples") if key in entry
-            }
+        entries = _with_full_paths(entries, config)
     for entry in entries.values():
         for key, value in overrides.items():
             section, _, inner = key.rpartition(".")
             (entry.setdefault(section, {}) if section else entry)[inner] = value
-    complete: Entries = checked({"analyses": entries}, config_schema())["analyses"]
-    return complete
+    return _with_full_paths(checked({"analyses": entries}, config_schema())["analyses"], None)
 
 
-def _locate(path: str, config: Path) -> str:
-    """A config's path: from the current folder, as for Snakemake, or else beside the config."""
+def _with_full_paths(entries: Entries, config: Path | None) -> Entries:
+    located: Entries = map_paths({"analyses": entries}, lambda path: _locate(path, config))[
+        "analyses"
+    ]
+    return located
+
+
+def _locate(path: str, config: Path | None) -> str:
+    """A path from the current folder, as for Snakemake, or else from that of the config."""
     here = Path(path).expanduser().absolute()
+    if config is None:
+        return str(here)
     beside = (config.parent / path).absolute()
     if here.exists() and beside.exists() and not here.samefile(beside):
         raise InputError(f"'{path}' in {config} could be {here} or {beside}. Give its full path.")
@@ -105,10 +110,12 @@ def _refuse_to_overwrite(old: dict[str, Any], new: dict[str, Any], results: Path
 
 def _check_input(name: str, analysis: Analysis) -> None:
     """Find any fault of the files before anything is written, and say how they are read."""
+    from omicpanel.evaluation.tuning import check_methods
     from omicpanel.preprocessing.folds import plan_folds
     from omicpanel.sources.join import read_cohort
 
     cohort = read_cohort(analysis.source, analysis.settings)
+    check_methods(analysis.settings.methods, cohort, analysis.settings)
     plan = plan_folds(cohort, analysis.settings.folds)
     sizes = f"{len(cohort.samples):,} samples, {len(cohort.features):,} features"
     heading = f"{name}: {sizes}, {len(cohort.classes)} classes."

@@ -1,13 +1,15 @@
 """Give each of a method's candidates a model: its own, or one refitted on its features."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from omicpanel.arrays import Floats, Ints
+from omicpanel.arrays import Flags, Floats, Ints
 from omicpanel.methods.candidates import Candidates
-from omicpanel.models import LinearModel
+from omicpanel.models import KernelModel, Model, NeighbourModel, squared_distances
 from omicpanel.preprocessing.training import TrainingSet
+from omicpanel.settings import TuningSettings
 from omicpanel.solvers.newton import ridge_logistic
 
 
@@ -29,29 +31,62 @@ class LinearFits:
         scores = (flat @ z.T).reshape(*self.weights.shape[:2], len(z))
         return scores if self.intercepts is None else scores + self.intercepts[:, :, None]
 
-    def model(self, index: int, slopes: Floats) -> tuple[Ints, LinearModel]:
-        """A candidate's columns of `x`, strongest first, and its model of them."""
-        weights = self.weights[index]
+    def model(self, index: int, slopes: Floats, forced: Flags) -> tuple[Ints, Model]:
+        """The columns of `x` that count in a candidate, strongest first, and its model of them."""
+        weights, columns = self.weights[index], self.candidates.columns
         strength = np.abs(slopes[:, None] * weights).max(axis=0)
-        order = np.lexsort((self.candidates.columns, -strength))[: np.count_nonzero(strength)]
+        order = np.lexsort((columns, -strength))
+        order = order[(strength[order] > 0) | forced[columns[order]]]
         intercepts = np.zeros(len(weights)) if self.intercepts is None else self.intercepts[index]
-        return self.candidates.columns[order], LinearModel(weights[:, order], intercepts)
+        return columns[order], Model(weights[:, order], intercepts)
 
 
-Fits = LinearFits
+@dataclass(frozen=True)
+class PointFits:
+    """A model for each candidate that compares a sample with the training samples."""
+
+    candidates: Candidates
+    models: list[Model]
+    needs_calibration = True
+
+    def scores(self, z: Floats) -> Floats:
+        pairs = zip(self.models, self.candidates.selected, strict=True)
+        return np.array([model.logits(z[:, selected]).T for model, selected in pairs])
+
+    def model(self, index: int, slopes: Floats, forced: Flags) -> tuple[Ints, Model]:
+        columns = self.candidates.columns[self.candidates.selected[index]]
+        counts = slopes.any() or forced.any()
+        return columns if counts else columns[:0], self.models[index]
+
+
+Fits = LinearFits | PointFits
 
 
 def fit_models(candidates: Candidates, training: TrainingSet) -> Fits:
-    tuning = training.settings.tuning
-    candidates = candidates.capped(tuning.max_features)
+    tuning, targets = training.settings.tuning, training.targets
+    forced = np.flatnonzero(training.forced)
+    candidates = candidates.capped(tuning.max_features, forced).including(forced)
+    if tuning.classifier != "auto":
+        candidates = replace(candidates, weights=None, intercepts=None)
     if candidates.weights is not None and candidates.intercepts is not None:
         return LinearFits(candidates, candidates.weights, candidates.intercepts)
     z, weights = training.x[:, candidates.columns], candidates.weights
+    if (fit := _POINT_MODELS.get(tuning.classifier)) is not None:
+        models = {}
+        for key, selected in {row.tobytes(): row for row in candidates.selected}.items():
+            model = fit(z[:, selected], targets, tuning)
+            spread = model.logits(z[:, selected]).std(axis=0)
+            models[key] = model.calibrated(_inverse(spread), np.zeros(len(targets)))
+        return PointFits(candidates, [models[row.tobytes()] for row in candidates.selected])
     if weights is None:
-        weights = _ridge_weights(candidates, z, training.targets, tuning.ridge)
-    # One calibration serves all training sets, so their scores need one scale.
+        weights = _ridge_weights(candidates, z, targets, tuning.ridge)
     spread = LinearFits(candidates, weights).scores(z).std(axis=2, keepdims=True)
-    return LinearFits(candidates, weights / np.where(spread > 1e-12, spread, np.inf))
+    return LinearFits(candidates, weights * _inverse(spread))
+
+
+def _inverse(spread: Floats) -> Floats:
+    """One calibration serves all training sets, so each divides its scores by their spread."""
+    return 1 / np.where(spread > 1e-9, spread, np.inf)
 
 
 def _ridge_weights(candidates: Candidates, z: Floats, targets: Floats, penalty: float) -> Floats:
@@ -65,3 +100,32 @@ def _ridge_weights(candidates: Candidates, z: Floats, targets: Floats, penalty: 
             start = fits[i - 1][:, terms]
             fits[i][:, terms] = ridge_logistic(z[:, selected], targets, penalty, start)
     return fits[:, :, 1:]
+
+
+def fit_svm(z: Floats, targets: Floats, tuning: TuningSettings) -> Model:
+    """Each class against the rest. The kernel's width follows the number of features."""
+    from sklearn import config_context
+    from sklearn.svm import SVC
+
+    gamma = np.array(tuning.svm_gamma / max(z.shape[1], 1))
+    kernel = np.exp(-gamma * squared_distances(z, z))
+    coefficients, intercepts = np.zeros(targets.shape), np.zeros(len(targets))
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        for k, target in enumerate(targets):
+            machine = SVC(C=tuning.svm_cost, kernel="precomputed").fit(kernel, target)
+            coefficients[k, machine.support_] = machine.dual_coef_[0]
+            intercepts[k] = machine.intercept_[0]
+    support = coefficients.any(axis=0)
+    return KernelModel(coefficients[:, support], intercepts, z[support], gamma)
+
+
+def fit_knn(z: Floats, targets: Floats, tuning: TuningSettings) -> Model:
+    """A score is the share of the nearest training samples that have the class."""
+    neighbours = np.array(min(tuning.knn_neighbours, len(z) - 1), dtype=np.float64)
+    return NeighbourModel(targets / neighbours, np.zeros(len(targets)), z, neighbours)
+
+
+_POINT_MODELS: dict[str, Callable[[Floats, Floats, TuningSettings], Model]] = {
+    "svm": fit_svm,
+    "knn": fit_knn,
+}

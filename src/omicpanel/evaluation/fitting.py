@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from omicpanel.cohort import Cohort
 from omicpanel.config import parse_settings
-from omicpanel.evaluation.tuning import fit_panel
+from omicpanel.evaluation.tuning import check_methods, fit_panel
 from omicpanel.methods.registry import METHODS
 from omicpanel.panel import Panels
 from omicpanel.preprocessing.folds import Plan, Split
@@ -56,6 +56,7 @@ class Chunk:
         return self.learned
 
     def fit(self, method: str) -> Panels:
+        check_methods([method], self.cohort, self.settings)
         with one_thread([method]):
             return {
                 (split.repeat, split.fold): fit_panel(method, training, split.inner)

@@ -18,8 +18,9 @@ def selection_frequencies(panels: Panels) -> dict[str, float]:
 def save_marker_table(panels: Panels, path: Path) -> None:
     final, frequencies = panels[FINAL], selection_frequencies(panels)
     columns = {"selection_frequency": [frequencies[feature] for feature in final.features]}
-    names = [f"coefficient_{final.classes[k]}" for k in scored_classes(len(final.classes))]
-    columns |= dict(zip(names, final.model.coefficients.tolist(), strict=True))
+    if final.model.kind == "linear":
+        names = [f"coefficient_{final.classes[k]}" for k in scored_classes(len(final.classes))]
+        columns |= dict(zip(names, final.model.coefficients.tolist(), strict=True))
     columns |= {"mean": final.scaling.means.tolist(), "sd": final.scaling.scales.tolist()}
     columns["imputed_as"] = final.scaling.fill.tolist()
     save_table(path, ["feature", *columns], zip(final.features, *columns.values(), strict=True))

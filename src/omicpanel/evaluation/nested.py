@@ -11,7 +11,7 @@ from omicpanel.cohort import cohort_from_arrays
 from omicpanel.config import parse_settings
 from omicpanel.evaluation.fitting import one_thread
 from omicpanel.evaluation.results import Results, evaluate
-from omicpanel.evaluation.tuning import fit_panel
+from omicpanel.evaluation.tuning import check_methods, fit_panel
 from omicpanel.panel import Panels
 from omicpanel.preprocessing.folds import plan_folds, plan_given
 from omicpanel.preprocessing.training import TrainingSet
@@ -52,11 +52,12 @@ def nested_cv(
         Whether to show a progress bar, where there is a terminal or a notebook to show it in.
     **options
         Other keys of an analysis in the config: `positive`, `log`, `log_offset`, `parameters`,
-        `filter`, `groups` and `tuning`.
+        `features`, `filter`, `groups` and `tuning`.
     """
     folds = {"outer_folds": outer_folds, "inner_folds": inner_folds, "repeats": repeats}
     settings = parse_settings({"methods": methods, "seed": seed, **folds, **options})
     cohort = cohort_from_arrays(X, y, subjects, settings)
+    check_methods(settings.methods, cohort, settings)
     plan = (
         plan_folds(cohort, settings.folds) if cv is None else plan_given(cohort, settings.folds, cv)
     )

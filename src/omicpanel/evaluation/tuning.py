@@ -1,17 +1,20 @@
 """From a method and an outer training set to a panel: the one place where anything is tuned."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from omicpanel.arrays import Floats, Ints
+from omicpanel.cohort import Cohort
+from omicpanel.errors import InputError, listing
 from omicpanel.evaluation.classifiers import Fits, fit_models
 from omicpanel.link import log_probabilities
 from omicpanel.methods.candidates import Candidates
 from omicpanel.methods.registry import METHODS
-from omicpanel.models import LinearModel, Model
+from omicpanel.models import Model
 from omicpanel.panel import Panel, Scaling, Training
-from omicpanel.preprocessing.training import TrainingSet
+from omicpanel.preprocessing.training import TrainingSet, gene_sets_of
+from omicpanel.settings import Settings
 from omicpanel.solvers.newton import calibrate
 
 # A normal prior with an SD of 2.5 logits for each SD of the score. It keeps the slope finite
@@ -23,7 +26,30 @@ NO_SIGNAL = (
     "The panel is empty: no selection predicted the inner folds clearly better than the class "
     "prior, which it predicts."
 )
-NOT_CONVERGED = "The solver reached its step limit before it converged."
+NOT_CONVERGED = "Warning: the solver reached its step limit before it converged."
+
+
+def check_methods(methods: Sequence[str], cohort: Cohort, settings: Settings) -> None:
+    """Refuse, before any work, what the methods cannot do."""
+    cap, kept = settings.tuning.max_features, settings.filter
+    if cap is not None and cohort.forced.size > cap:
+        raise InputError(f"{cohort.forced.size} features are forced in, but max_features is {cap}.")
+    p = min(
+        filter(None, [len(cohort.features) - cohort.barred.size, kept.top, kept.representatives])
+    )
+    for method in methods:
+        if (most := METHODS[method].max_features) is not None and p > most:
+            raise InputError(
+                f"{method} takes at most {most:,} features, but {p:,} would reach it. "
+                f"Set filter.top to {most:,} or less, or leave the method out."
+            )
+    if settings.groups.gmt and any(METHODS[method].uses_groups for method in methods):
+        known = gene_sets_of(settings.groups.gmt)
+        if not any(gene.casefold() in known for gene in cohort.genes):
+            raise InputError(
+                f"No feature of the matrix ({listing(cohort.genes, 3)}) is in a set of "
+                f"{settings.groups.gmt} ({listing(known, 3)}). Both must name genes in one way."
+            )
 
 
 def propose(method: str, training: TrainingSet) -> Candidates:
@@ -48,11 +74,14 @@ def fit_panel(method: str, training: TrainingSet, inner: Ints) -> Panel:
     losses = -log_fitted[:, training.labels, np.arange(inner.size)].mean(axis=1)
     best = choose(losses, sizes, training.settings.tuning.tolerance)
 
-    kept, model = fits.model(best, slopes[best])
+    kept, model = fits.model(best, slopes[best], training.forced)
     grid = fits.candidates.grid
     notes = list(_edge_notes(grid, best, kept.size)) if kept.size else [NO_SIGNAL]
     notes += [] if converged else [NOT_CONVERGED]
-    parameters = {name: values[best].item() for name, values in grid.items()}
+    if lost := np.setdiff1d(training.cohort.forced, training.filter.columns).tolist():
+        names = listing(training.cohort.features[column] for column in lost)
+        notes.append(f"Warning: forced in, but constant or never measured here: {names}.")
+    parameters = {name: values[best].item() for name, values in grid.items() if np.ptp(values)}
     record = Training(counts, parameters, float(losses[best]), notes)
     if kept.size == 0:
         return _empty_panel(method, training, record)
@@ -101,7 +130,7 @@ def _prior(training: TrainingSet) -> Floats:
 
 
 def _empty_panel(method: str, training: TrainingSet, record: Training) -> Panel:
-    model = LinearModel(np.zeros((len(training.targets), 0)), _prior(training))
+    model = Model(np.zeros((len(training.targets), 0)), _prior(training))
     return _panel(method, training, (np.zeros(0, np.int64), model), record)
 
 

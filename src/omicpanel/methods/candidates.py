@@ -49,18 +49,31 @@ class Candidates:
         selected = np.arange(columns.size) < sizes[:, None]
         return cls({"k": sizes}, columns, selected, scores=scores, converged=converged)
 
-    def capped(self, most: int | None) -> "Candidates":
-        """Each candidate cut to its `most` strongest features, the outputs taking turns."""
-        if most is None or self.columns.size <= most:
+    def capped(self, most: int | None, forced: Ints) -> "Candidates":
+        """Each candidate cut to its strongest features, so that with `forced` it has `most`.
+
+        With several classes, the classes take turns.
+        """
+        if most is None or self.columns.size + forced.size <= most:
             return self
+        most, free = most - forced.size, self.selected & ~np.isin(self.columns, forced)
         if self.weights is None:
-            return replace(self, selected=self.selected & (self.selected.cumsum(axis=1) <= most))
-        strength = np.abs(self.weights)
+            return replace(self, selected=free & (free.cumsum(axis=1) <= most))
+        strength = np.abs(self.weights) * free[:, None]
         places = np.argsort(np.argsort(-strength, axis=2, kind="stable"), axis=2)
         turn = np.where(strength > 0, places, self.columns.size).min(axis=1)
-        order = np.lexsort((-strength.max(axis=1), turn, ~self.selected), axis=1)
-        selected = self.selected & (np.argsort(order, axis=1) < most)
+        order = np.lexsort((-strength.max(axis=1), turn), axis=1)
+        selected = free & (np.argsort(order, axis=1) < most)
         return replace(self, selected=selected, weights=self.weights * selected[:, None])
+
+    def including(self, forced: Ints) -> "Candidates":
+        """With these columns in every candidate. The method's own weights no longer apply."""
+        if forced.size == 0:
+            return self
+        free = ~np.isin(self.columns, forced)
+        selected = np.pad(self.selected[:, free], [(0, 0), (forced.size, 0)], constant_values=True)
+        columns = np.concatenate([forced, self.columns[free]])
+        return replace(self, columns=columns, selected=selected, weights=None, intercepts=None)
 
 
 def grid_points(**axes: Sequence[float] | Floats) -> dict[str, Floats]:

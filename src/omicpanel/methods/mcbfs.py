@@ -15,3 +15,7 @@ def mcbfs(
     fit = fit_mcbfs(training.x, training.labels, np.geomspace(sigma_min, sigma_max, n_scales))
     # The distances order features as W does, and also order those whose W is zero.
     return Candidates.from_ranking(-fit.distances, k)
+
+
+def mcbfs_single(training: TrainingSet, k: Sequence[int], sigma: float) -> Candidates:
+    return mcbfs(training, k, 1, sigma, sigma)

@@ -7,6 +7,8 @@ Schema = dict[str, Any]
 POSITIVE: Schema = {"type": "number", "exclusiveMinimum": 0, "maximum": 1e12}
 NON_NEGATIVE: Schema = {"type": "number", "minimum": 0, "maximum": 1e12}
 SHARE: Schema = {"type": "number", "minimum": 0, "maximum": 1}
+SHARE_BELOW_ONE: Schema = {"type": "number", "minimum": 0, "exclusiveMaximum": 1}
+SWITCH: Schema = {"type": "boolean"}
 POSITIVE_SHARE: Schema = {"type": "number", "exclusiveMinimum": 0, "maximum": 1}
 
 

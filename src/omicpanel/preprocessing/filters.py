@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from omicpanel.arrays import Floats, Ints
+from omicpanel.cohort import Cohort
 from omicpanel.settings import FilterSettings
 
 _BLOCK = 4096
@@ -32,14 +33,21 @@ def fill_values(values: Floats, rows: Ints, columns: Ints, impute: str) -> Float
     return fill
 
 
-def fit_filter(values: Floats, rows: Ints, labels: Ints, settings: FilterSettings) -> Filter:
+def fit_filter(cohort: Cohort, rows: Ints, labels: Ints, settings: FilterSettings) -> Filter:
     """Keep the features that are detected often enough, that vary, and that score best."""
     # Jobs that only read stored filters are spared the compiler's import.
     from omicpanel.solvers.moments import class_moments
 
+    values, forced = cohort.values, np.zeros(len(cohort.features), dtype=bool)
+    forced[cohort.forced] = True
     origin, counts, sums, squares = class_moments(values, rows, labels)
     sizes = np.bincount(labels)[:, None]
-    usable = (counts >= np.maximum(settings.min_detected * sizes - 1e-9, 1)).any(axis=0)
+    usable = np.asarray((counts >= np.maximum(settings.min_detected * sizes - 1e-9, 1)).any(axis=0))
+    if settings.min_abundance is not None:
+        floor = cohort.preparation.apply(np.array([[settings.min_abundance]]), ["min_abundance"])[0]
+        usable &= ((counts > 0) & (sums >= counts * (floor - origin))).any(axis=0)
+    usable[cohort.barred] = False
+    usable |= forced & counts.any(axis=0)
     gappy = np.flatnonzero(usable & (counts.sum(axis=0) < rows.size))
     offsets = fill_values(values, rows, gappy, settings.impute) - origin[gappy]
     sums[:, gappy] += (sizes - counts[:, gappy]) * offsets
@@ -50,7 +58,7 @@ def fit_filter(values: Floats, rows: Ints, labels: Ints, settings: FilterSetting
     # Differences at the last digits of a value are rounding, not variation.
     usable &= variances > (1e-12 * origin) ** 2 + 1e-290
     if settings.variance_quantile > 0 and usable.any():
-        usable &= variances >= np.quantile(variances[usable], settings.variance_quantile)
+        usable &= forced | (variances >= np.quantile(variances[usable], settings.variance_quantile))
 
     within = np.maximum(squares - sums * centres, 0)
     if settings.score == "anova":
@@ -61,7 +69,9 @@ def fit_filter(values: Floats, rows: Ints, labels: Ints, settings: FilterSetting
         noise = (within / np.maximum(sizes - 1, 1)).sum(axis=0)
     columns = np.flatnonzero(usable)
     scores = signal[columns] / np.maximum(noise[columns], 1e-12 * variances[columns])
-    best = np.sort(top_positions(scores, settings.top or columns.size))
+    best = np.union1d(
+        top_positions(scores, settings.top or columns.size), np.flatnonzero(forced[columns])
+    )
     columns = columns[best]
     means = origin[columns] + centre[columns]
     return Filter(columns, means, np.sqrt(variances[columns]), scores[best])

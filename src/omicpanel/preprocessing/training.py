@@ -3,16 +3,21 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from omicpanel.arrays import Floats, Ints
+from omicpanel.arrays import Flags, Floats, Ints
 from omicpanel.cohort import Cohort
 from omicpanel.preprocessing.filters import Filter, fill_values, fit_filter
 from omicpanel.preprocessing.folds import Split, random_stream
-from omicpanel.preprocessing.groups import fit_groups
+from omicpanel.preprocessing.groups import (
+    cosine_groups,
+    gene_set_groups,
+    kmeans_groups,
+    representatives,
+)
 from omicpanel.settings import Settings
 
 Place = tuple[int | str, ...]
@@ -50,6 +55,20 @@ def _load(path: str) -> Iterator[tuple[Place, tuple[np.ndarray, ...]]]:
         places, ends, *parts = stored.values()
     pieces = zip(*(np.split(part, ends[:-1]) for part in parts), strict=True)
     return zip((tuple(json.loads(place)) for place in places), pieces, strict=True)
+
+
+def gene_sets_of(gmt: str) -> dict[str, int]:
+    """Each gene's set in a GMT file, which is read once for as long as it is unchanged."""
+    return _read_gene_sets(
+        Path(gmt).absolute(), Path(gmt).exists() and Path(gmt).stat().st_ctime_ns
+    )
+
+
+@lru_cache(1)
+def _read_gene_sets(path: Path, changed: int) -> dict[str, int]:
+    from omicpanel.sources.gene_sets import read_gmt, smallest_sets
+
+    return smallest_sets(read_gmt(path))
 
 
 @dataclass(frozen=True)
@@ -115,7 +134,12 @@ class TrainingSet:
     @property
     def filter(self) -> Filter:
         if self.place not in self.learned.filters:
-            kept = fit_filter(self.cohort.values, self.rows, self.labels, self.settings.filter)
+            kept = fit_filter(self.cohort, self.rows, self.labels, self.settings.filter)
+            if 0 < (clusters := self.settings.filter.representatives or 0) < kept.columns.size:
+                wide = replace(self, learned=Learned({self.place: kept}))
+                chosen = representatives(wide.x, clusters, self.random("representatives"))
+                chosen = np.union1d(chosen, np.flatnonzero(wide.forced))
+                kept = Filter._make(part[chosen] for part in kept)
             self.learned.filters[self.place] = kept
         return self.learned.filters[self.place]
 
@@ -123,9 +147,24 @@ class TrainingSet:
     def groups(self) -> Ints:
         """The group of each column of `x`."""
         if self.place not in self.learned.groups:
-            groups = fit_groups(self.x, self.settings.groups, self.random("groups"))
-            self.learned.groups[self.place] = groups
+            self.learned.groups[self.place] = self._fit_groups()
         return self.learned.groups[self.place]
+
+    def _fit_groups(self) -> Ints:
+        settings, columns = self.settings.groups, self.filter.columns
+        if columns.size < 2:
+            return np.arange(columns.size)
+        if settings.gmt:
+            genes = [self.cohort.genes[column] for column in columns]
+            return gene_set_groups(genes, gene_sets_of(settings.gmt))
+        if settings.kind == "cosine":
+            return cosine_groups(self.x, settings.neighbours)
+        return kmeans_groups(self.x, settings, self.random("groups"))
+
+    @property
+    def forced(self) -> Flags:
+        """Which columns of `x` the user has forced in."""
+        return np.isin(self.filter.columns, self.cohort.forced)
 
     @cached_property
     def x(self) -> Floats:

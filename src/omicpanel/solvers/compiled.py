@@ -35,6 +35,8 @@ _OPTIONS: dict[str, Any] = {
 VECTOR = numba.types.Array(numba.float64, 1, "C", readonly=True)
 MATRIX = numba.types.Array(numba.float64, 2, "C", readonly=True)
 INDICES = numba.types.Array(numba.int64, 1, "C", readonly=True)
+INDEX_MATRIX = numba.types.Array(numba.int64, 2, "C", readonly=True)
+CODES = numba.types.Array(numba.uint8, 2, "C", readonly=True)
 FLOAT = numba.float64
 INT = numba.int64
 
@@ -57,7 +59,10 @@ def cache_folder() -> Path | None:
 
 def helper(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a function that only kernels call."""
-    compile_ = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+    # Left as a call, it would round differently in a fresh kernel than in one loaded from disk.
+    compile_ = numba.njit(
+        forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS
+    )
     return cast(Callable[P, R], compile_(function))
 
 

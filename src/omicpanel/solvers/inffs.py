@@ -6,6 +6,7 @@ import numpy as np
 
 from omicpanel.arrays import Floats, Ints
 from omicpanel.solvers.centroids import class_indicators, class_means, squared_residuals
+from omicpanel.solvers.ranks import centred_ranks
 
 # A symmetric features x features matrix, given as its product with a vector.
 Graph = Callable[[Floats], Floats]
@@ -97,13 +98,7 @@ def _uncorrelatedness_graph(x: Floats) -> Graph:
 
 def _unit_ranks(rows: Floats) -> Floats:
     """Each row's ranks, averaged over ties, then centred and scaled to length 1."""
-    order = np.argsort(rows, axis=1)
-    starts_run = np.diff(np.take_along_axis(rows, order, axis=1), prepend=-np.inf) > 0
-    first = np.flatnonzero(starts_run)
-    lengths = np.diff(first, append=rows.size)
-    middles = np.repeat(first + lengths / 2, lengths).reshape(rows.shape)
-    ranks = np.empty(rows.shape)
-    np.put_along_axis(ranks, order, middles - middles.mean(axis=1, keepdims=True), axis=1)
+    ranks = centred_ranks(rows.T)
     ranks /= np.linalg.norm(ranks, axis=1, keepdims=True)
     return ranks
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from omicpanel.arrays import Floats, Ints
+from omicpanel.solvers.centroids import squared_residuals
 
 _BLOCK_VALUES = 16_384
 
@@ -21,13 +22,12 @@ def class_distances(x: Floats, labels: Ints, sigmas: Floats) -> Floats:
     """A, scales × features: the summed bounded distances of samples from their class's mean."""
     ranges = np.ptp(x, axis=0)
     gammas = sigmas * (ranges.max() + ranges.min()) / 2
-    centres = np.array([x[labels == k].mean(axis=0) for k in range(labels.max() + 1)])
     n, p = x.shape
     distances = np.empty((sigmas.size, p))
     width = max(1, _BLOCK_VALUES // n)
     for start in range(0, p, width):
         block = slice(start, start + width)
-        squared = np.ascontiguousarray((x[:, block] - centres[labels, block]) ** 2)
+        squared = np.ascontiguousarray(squared_residuals(x[:, block], labels))
         for row, gamma in zip(distances, gammas, strict=True):
             row[block] = n - np.exp(-gamma * squared).sum(axis=0)
     return distances

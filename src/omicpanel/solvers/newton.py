@@ -18,6 +18,11 @@ def ridge_logistic(
 
     Each row of the result, and of `start`, is an unpenalised intercept followed by β.
     """
+    if x.shape[1] > 2 * len(x):
+        # The solution lies in the span of the samples.
+        basis, narrow = (np.asarray(part, np.float64) for part in np.linalg.qr(x.T))
+        fits = ridge_logistic(narrow.T, targets, penalty)
+        return np.column_stack([fits[:, 0], fits[:, 1:] @ basis.T])
     design = np.column_stack([np.ones(len(x)), x])
     ridge = np.append(1e-10, np.full(x.shape[1], penalty))
 

@@ -1,0 +1,40 @@
+"""The six published rankings that the MCBFS paper compares with."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from omicpanel.methods.candidates import Candidates
+from omicpanel.preprocessing.training import TrainingSet
+from omicpanel.solvers.dkbcgs import dkbcgs_scores
+from omicpanel.solvers.ilfs import ilfs_scores
+from omicpanel.solvers.inffs import inffs_scores
+from omicpanel.solvers.sdspca import sdspca_scores
+from omicpanel.solvers.smcfs import smcfs_scores
+from omicpanel.solvers.spec import spec_scores
+
+
+def sdspca(training: TrainingSet, k: Sequence[int], **parameters: Any) -> Candidates:
+    scores, converged = sdspca_scores(training.x, training.labels, **parameters)
+    return Candidates.from_ranking(scores, k, converged=converged)
+
+
+def smcfs(training: TrainingSet, k: Sequence[int], **parameters: Any) -> Candidates:
+    scores, converged = smcfs_scores(training.x, training.labels, **parameters)
+    return Candidates.from_ranking(scores, k, converged=converged)
+
+
+def ilfs(training: TrainingSet, k: Sequence[int], **parameters: Any) -> Candidates:
+    return Candidates.from_ranking(ilfs_scores(training.x, training.labels, **parameters), k)
+
+
+def dkbcgs(training: TrainingSet, k: Sequence[int], **parameters: Any) -> Candidates:
+    return Candidates.from_ranking(dkbcgs_scores(training.x, training.labels, **parameters), k)
+
+
+def inffs(training: TrainingSet, k: Sequence[int], **parameters: Any) -> Candidates:
+    scores = inffs_scores(training.x, training.labels, training.filter.scales, **parameters)
+    return Candidates.from_ranking(scores, k)
+
+
+def spec(training: TrainingSet, k: Sequence[int], **parameters: Any) -> Candidates:
+    return Candidates.from_ranking(spec_scores(training.x, training.labels, **parameters), k)
