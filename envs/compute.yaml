@@ -8,7 +8,6 @@ dependencies:
   - numpy=2
   - pandas>=2.2
   - platformdirs=4
-  - pyarrow>=17
   - pyyaml=6
   - scikit-learn>=1.6
   - scipy=1

@@ -6,4 +6,5 @@ dependencies:
   - jsonschema=4
   - matplotlib-base=3
   - numpy=2
+  - platformdirs=4
   - pyyaml=6

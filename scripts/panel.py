@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from omicpanel.evaluation.markers import save_marker_table
+from omicpanel.evaluation.frequencies import save_marker_table
 from omicpanel.jobs import logged
 from omicpanel.panel import FINAL, load_panels
 

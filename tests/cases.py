@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from omicpanel.cohort import cohort_from_arrays
 from omicpanel.config import parse_settings
+from omicpanel.preprocessing.build import cohort_from_arrays
 from omicpanel.preprocessing.folds import final_split
 from omicpanel.preprocessing.training import TrainingSet
 

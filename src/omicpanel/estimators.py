@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from omicpanel.arrays import Flags, Floats
-from omicpanel.cohort import Cohort, build_cohort
+from omicpanel.cohort import Cohort
 from omicpanel.config import parse_settings
 from omicpanel.errors import InputError
 from omicpanel.evaluation.fitting import one_thread
@@ -22,8 +22,10 @@ from omicpanel.inputs import as_column
 from omicpanel.methods.candidates import Candidates
 from omicpanel.methods.registry import METHODS
 from omicpanel.methods.sensing import sensing_weights
+from omicpanel.preprocessing.build import build_cohort
 from omicpanel.preprocessing.folds import Split, final_split
 from omicpanel.preprocessing.training import TrainingSet
+from omicpanel.raw import RawCohort
 from omicpanel.settings import FoldSettings, Settings
 
 _MANIFOLD, _MCBFS = METHODS["awmsgl"].arguments(), METHODS["mcbfs"].arguments()
@@ -44,7 +46,9 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         check_classification_targets(y)
         self.classes_ = np.unique(y)
         names = [str(row) for row in range(len(values))], self._feature_names()
-        cohort = build_cohort(values, names, [str(label) for label in y], owners, settings)
+        cohort = build_cohort(
+            RawCohort(values, *names, [str(label) for label in y], owners), settings
+        )
         if twins := sorted(set(map(str, self.classes_)) - set(cohort.classes)):
             raise InputError(f"The class '{twins[0]}' is another in different letter case.")
         # The cohort puts the positive class last; scikit-learn sorts classes.

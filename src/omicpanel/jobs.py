@@ -14,6 +14,7 @@ from omicpanel.errors import InputError
 from omicpanel.methods.registry import METHODS
 from omicpanel.packaged import PACKAGE, workflow_root
 from omicpanel.settings import Analysis
+from omicpanel.sources import cache
 
 TABLES = ("summary", "folds", "predictions", "selections", "frequencies", "roc", "classes", "notes")
 ERROR_PREFIX = "omicpanel error: "
@@ -49,10 +50,7 @@ def _source(module: str) -> Path:
 @functools.cache
 def checksum(path: str) -> str | None:
     """A file's SHA-256, or None if there is no such file."""
-    if not Path(path).is_file():
-        return None
-    with Path(path).open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+    return cache.checksum(Path(path)) if Path(path).is_file() else None
 
 
 def final_outputs(analyses: Mapping[str, Analysis]) -> list[str]:
@@ -61,6 +59,7 @@ def final_outputs(analyses: Mapping[str, Analysis]) -> list[str]:
         files = ["report.html", *(f"{table}.tsv" for table in TABLES)]
         files += [f"figures/{f}.{k}" for f in ("comparison", "roc") for k in ("pdf", "png", "tsv")]
         files += [f"panels/{m}.{k}" for m in analysis.settings.methods for k in ("json", "tsv")]
+        files += ["validation.tsv"] * bool(analysis.tests)
         outputs += [f"results/{name}/{file}" for file in files]
     return outputs
 

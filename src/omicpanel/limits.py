@@ -7,11 +7,21 @@ MAX_FEATURES = 1_000_000
 MAX_VALUES = 300_000_000
 MAX_CLASSES = 50
 MAX_FILE_BYTES = 2**32
+MAX_WORKBOOK_BYTES = 2**30
+
+_LIMITS = (
+    f"The limits are {MAX_SAMPLES:,} samples, {MAX_FEATURES:,} features and {MAX_VALUES:,} values."
+)
 
 
 def check_size(samples: int, features: int) -> None:
     if samples > MAX_SAMPLES or features > MAX_FEATURES or samples * features > MAX_VALUES:
-        raise InputError(
-            f"The matrix has {samples:,} samples and {features:,} features. The limits are "
-            f"{MAX_SAMPLES:,} samples, {MAX_FEATURES:,} features and {MAX_VALUES:,} values."
-        )
+        raise InputError(f"The matrix has {samples:,} samples and {features:,} features. {_LIMITS}")
+
+
+def check_table_size(rows: int, columns: int, name: object) -> None:
+    """For a table that is still being read, and may lie either way round."""
+    # Titles and empty lines count as rows until they are parsed.
+    short, long = sorted((rows, columns))
+    if short > 2 * MAX_SAMPLES or long > 2 * MAX_FEATURES or short * long > 1.1 * MAX_VALUES:
+        raise InputError(f"{name} has at least {rows:,} rows of {columns:,} values. {_LIMITS}")

@@ -1,11 +1,11 @@
 """A panel: a few features, and all that it takes to classify new samples by them."""
 
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,40 +15,29 @@ from omicpanel.arrays import Flags, Floats
 from omicpanel.errors import InputError, listing
 from omicpanel.inputs import as_matrix
 from omicpanel.link import log_probabilities
+from omicpanel.markers import Names, Scaling, Sentinels, out_of_range, shifted
 from omicpanel.models import MODELS, Model
-from omicpanel.names import match_names
-from omicpanel.preprocessing.scale import Preparation
+from omicpanel.names import find_name
+from omicpanel.panel_file import arrays_from_record, arrays_to_record, names_from_record
+from omicpanel.preprocessing.scale import NORMALISATIONS, Preparation
 
 FORMAT_VERSION = 1
-
-# A sample is on another scale if half of its values lie this many SD outside the training range.
-_FAR_OUTSIDE = 2.0
-_VALUES_TO_JUDGE_A_COHORT = 10
-
-
-@dataclass(frozen=True)
-class Scaling:
-    """Each feature's statistics in the training set, after the preparation."""
-
-    axes: ClassVar[dict[str, tuple[str, ...]]] = dict.fromkeys(
-        ("fill", "means", "scales", "lowest", "highest"), ("features",)
-    )
-
-    fill: Floats
-    means: Floats
-    scales: Floats
-    lowest: Floats
-    highest: Floats
 
 
 @dataclass(frozen=True)
 class Training:
-    """How the panel came about. Prediction needs none of it."""
+    """How the panel came about. Prediction needs none of it.
+
+    With two classes, a positive-class probability above `threshold` gave `specificity`
+    in the inner folds.
+    """
 
     class_counts: list[int]
     parameters: dict[str, float]
     inner_loss: float | None
     notes: list[str]
+    specificity: float | None = None
+    threshold: float | None = None
 
 
 @dataclass(frozen=True)
@@ -67,40 +56,62 @@ class Prediction:
 
 @dataclass(frozen=True)
 class Panel:
-    """Of two `classes`, the second is the positive one."""
+    """Of two `classes`, the second is the positive one. `batches` has each batch's shifts."""
 
     method: str
     classes: list[str]
-    features: list[str]
+    names: Names
     preparation: Preparation
     scaling: Scaling
     model: Model
     training: Training
+    batches: dict[str, list[float]] = field(default_factory=dict)
+    sentinels: Sentinels | None = None
 
-    def predict(self, X: ArrayLike, features: Sequence[str] | None = None) -> Prediction:
+    @property
+    def features(self) -> list[str]:
+        return self.names.features
+
+    def predict(
+        self,
+        X: ArrayLike,
+        features: Sequence[str] | None = None,
+        *,
+        symbols: Mapping[str, str] | None = None,
+        batch: str | None = None,
+    ) -> Prediction:
         """Classify raw samples × features, named by `features` or by a DataFrame's columns.
 
-        Samples on another scale than the training set's, or with no value at all, are withheld.
+        `symbols` gives the genes of features whose ids are not the panel's, and `batch` names the
+        training batch that the samples are from. Samples on another scale than the training set's,
+        or with no value at all, are withheld.
         """
-        values, _, names = as_matrix(X)
-        prepared = self.prepare(values, names if features is None else features)
-        return self.predict_prepared(prepared, self._unfamiliar(prepared))
+        values, _, ids = as_matrix(X)
+        ids = ids if features is None else list(features)
+        if len(ids) != values.shape[1]:
+            raise InputError(f"X has {values.shape[1]} features, but {len(ids)} are named.")
+        prepared, withheld = self.prepare(values, ids, symbols), np.zeros(len(values), dtype=bool)
+        if batch is not None:
+            known = list(self.batches)
+            batch = known[find_name(batch, known, "The panel has no shifts for the batch")]
+            prepared -= self.batches[batch]
+        if self.features:
+            withheld = out_of_range(prepared, self.scaling)
+        if self.features and self.sentinels and batch is None:
+            watched = self.sentinels.names.extract(values, ids, symbols or {}, self.preparation)[0]
+            withheld |= shifted(watched, self.sentinels.spread)
+        return self.predict_prepared(prepared, withheld)
 
-    def prepare(self, values: Floats, features: Sequence[str]) -> Floats:
+    def prepare(
+        self, values: Floats, ids: Sequence[str], symbols: Mapping[str, str] | None = None
+    ) -> Floats:
         """The panel's features, in its order and on its scale, from raw values."""
-        known = list(dict.fromkeys(features))
-        found = match_names(self.features, known, loosely=False)
-        if absent := [name for i, name in enumerate(self.features) if i not in found]:
+        prepared, absent = self.names.extract(values, ids, symbols or {}, self.preparation)
+        if absent.any():
             raise InputError(
-                f"The matrix lacks {len(absent)} of the panel's {len(self.features)} features: "
-                f"{listing(absent, 50)}. To have a feature imputed, add it with empty values."
+                f"{lacking(self, absent)} To have one imputed, add it with empty values."
             )
-        wanted = {known[position]: i for i, position in found.items()}
-        columns = sorted(
-            (j for j, name in enumerate(features) if name in wanted),
-            key=lambda j: wanted[features[j]],
-        )
-        return self.preparation.apply(values[:, columns], [features[j] for j in columns])[0]
+        return prepared
 
     def predict_prepared(self, values: Floats, withheld: Flags | None = None) -> Prediction:
         """Classify samples whose values have been through `prepare`."""
@@ -116,42 +127,39 @@ class Panel:
             predicted[row], probabilities[row] = None, np.nan
         return Prediction(predicted, probabilities, scores, imputed, withheld)
 
-    def _unfamiliar(self, values: Floats) -> Flags:
-        if not self.features:
-            return np.zeros(len(values), dtype=bool)
-        scaling, seen = self.scaling, (~np.isnan(values)).sum(axis=1)
-        outside = np.maximum(scaling.lowest - values, values - scaling.highest) / scaling.scales
-        # In a cohort like the training set, few values lie outside its range at all.
-        if len(values) > 2 and _VALUES_TO_JUDGE_A_COHORT <= seen.sum() < 2 * (outside > 0).sum():
-            return np.ones(len(values), dtype=bool)
-        unfamiliar: Flags = 2 * (outside > _FAR_OUTSIDE).sum(axis=1) >= seen
-        return unfamiliar
-
     def to_record(self) -> dict[str, Any]:
         return {
             "format_version": FORMAT_VERSION,
             "omicpanel_version": __version__,
             "method": self.method,
             "classes": self.classes,
-            "features": self.features,
+            **vars(self.names),
             "preparation": asdict(self.preparation),
-            "scaling": _arrays_to_record(self.scaling),
-            "model": {"kind": self.model.kind} | _arrays_to_record(self.model),
+            "scaling": arrays_to_record(self.scaling),
+            "model": {"kind": self.model.kind} | arrays_to_record(self.model),
             "training": asdict(self.training),
+            "batches": self.batches,
+            "sentinels": self.sentinels and self.sentinels.to_record(),
         }
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Panel":
-        classes, features = (_distinct_names(record, key) for key in ("classes", "features"))
-        sizes = {"features": len(features), "outputs": 1 if len(classes) == 2 else len(classes)}
-        scaling = Scaling(**_arrays_from_record(record["scaling"], Scaling.axes, sizes))
+        classes, names = names_from_record(record, "classes"), Names.from_record(record)
+        sizes = {"features": len(names.features), "classes": len(classes)}
+        sizes["outputs"] = 1 if len(classes) == 2 else len(classes)
+        scaling = arrays_from_record(Scaling, record["scaling"], sizes)
         preparation = Preparation(**record["preparation"])
         if len(classes) < 2 or (scaling.scales <= 0).any() or not preparation.log_offset > 0:
             raise ValueError("it needs two classes, and scales and a log offset above zero")
-        kind = MODELS[record["model"]["kind"]]
-        model = kind(**_arrays_from_record(record["model"], kind.axes, sizes))
-        training = Training(**record["training"])
-        return cls(record["method"], classes, features, preparation, scaling, model, training)
+        if preparation.normalise not in NORMALISATIONS:
+            raise ValueError(f"there is no normalisation '{preparation.normalise}'")
+        batches = {name: [*map(float, shifts)] for name, shifts in dict(record["batches"]).items()}
+        if any(len(shifts) != len(names.features) for shifts in batches.values()):
+            raise ValueError("'batches' must have a shift for each feature")
+        model = arrays_from_record(MODELS[record["model"]["kind"]], record["model"], sizes)
+        sentinels = Sentinels.from_record(record["sentinels"]) if record["sentinels"] else None
+        rest = Training(**record["training"]), batches, sentinels
+        return cls(record["method"], classes, names, preparation, scaling, model, *rest)
 
     def save(self, path: str | PathLike[str]) -> None:
         Path(path).write_text(json.dumps(self.to_record(), indent=1, allow_nan=False) + "\n")
@@ -176,6 +184,11 @@ class Panel:
         )
 
 
+def lacking(panel: Panel, absent: Flags) -> str:
+    names = listing(np.array(panel.features)[absent], 50)
+    return f"The matrix lacks {absent.sum()} of the panel's {absent.size} features: {names}."
+
+
 # A method's panels by (repeat, fold).
 Panels = dict[tuple[int, int], Panel]
 FINAL = (0, 0)
@@ -189,27 +202,3 @@ def save_panels(panels: Panels, path: Path) -> None:
 def load_panels(paths: Iterable[str | Path]) -> Panels:
     records = (record for path in paths for record in json.loads(Path(path).read_text()))
     return {(repeat, fold): Panel.from_record(record) for repeat, fold, record in records}
-
-
-def _distinct_names(record: dict[str, Any], key: str) -> list[str]:
-    names = record[key]
-    if not isinstance(names, list) or len({n for n in names if isinstance(n, str)}) < len(names):
-        raise ValueError(f"'{key}' must be a list of distinct names")
-    return names
-
-
-def _arrays_to_record(part: Scaling | Model) -> dict[str, Any]:
-    return {name: getattr(part, name).tolist() for name in part.axes}
-
-
-def _arrays_from_record(
-    record: dict[str, Any], axes: dict[str, tuple[str, ...]], sizes: dict[str, int]
-) -> dict[str, Any]:
-    arrays, sizes = {name: np.array(record[name], dtype=np.float64) for name in axes}, dict(sizes)
-    for name, array in arrays.items():
-        expected = [sizes.setdefault(a, n) for a, n in zip(axes[name], array.shape, strict=False)]
-        if array.ndim != len(axes[name]) or list(array.shape) != expected:
-            raise ValueError(f"'{name}' must be {' × '.join(axes[name]) or 'one number'}")
-        if not np.isfinite(array).all():
-            raise ValueError(f"'{name}' must hold finite numbers")
-    return arrays

@@ -53,6 +53,7 @@ class TuningSettings:
     svm_cost: float = 1.0
     svm_gamma: float = 1.0
     knn_neighbours: int = 5
+    specificity: float = 0.9
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,11 @@ class Settings:
     positive: str | None = None
     log: str = "auto"
     log_offset: float = 1.0
+    normalise: str = "auto"
+    centre_batches: bool | None = None
+    duplicates: str = "together"
+    permutations: int = 99
+    prevalence: float | None = None
     folds: FoldSettings = FoldSettings()
     features: FeatureSettings = field(default_factory=FeatureSettings)
     filter: FilterSettings = FilterSettings()
@@ -73,25 +79,75 @@ class Settings:
 
 @dataclass(frozen=True)
 class Source:
-    """Where an analysis finds its data."""
+    """Where a cohort's data are, and the rules that pick its samples."""
 
-    matrix: str
-    samples: str
-    label: str
+    matrix: str | None = None
+    geo: str | None = None
+    pdc: str | None = None
+    samples: str | None = None
+    feature_table: str | None = None
+    counts: str | None = None
+    biospecimen: str | None = None
+    design: str | None = None
+    matrix_tab: str | None = None
+    samples_tab: str | None = None
+    platform: str | None = None
+    unshared: bool = False
+    level: str = "auto"
+    zeros: str = "auto"
+    label: str | None = None
+    classes: list[str] = field(default_factory=list)
+    where: list[str] = field(default_factory=list)
+    exclude_samples: list[str] = field(default_factory=list)
+    expect: dict[str, int] = field(default_factory=dict)
     subject: str = "auto"
+    subject_pattern: str | None = None
+    replicates: str | None = None
+    batch: str = "auto"
+    covariates: list[str] = field(default_factory=list)
+    reference: list[str] = field(default_factory=list)
+
+    @property
+    def files(self) -> list[str]:
+        tables = self.matrix, self.samples, self.feature_table
+        return list(filter(None, [*tables, self.counts, self.biospecimen, self.design]))
+
+
+@dataclass(frozen=True)
+class OtherCohort:
+    """A test cohort, or a further one to train on. Each has its own scale."""
+
+    source: Source
+    log: str = Settings.log
+    normalise: str = Settings.normalise
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> "OtherCohort":
+        return cls(Source(**fields["source"]), fields["log"], fields["normalise"])
 
 
 @dataclass(frozen=True)
 class Analysis:
     source: Source
     settings: Settings
+    merge: dict[str, OtherCohort] = field(default_factory=dict)
+    tests: dict[str, OtherCohort] = field(default_factory=dict)
     repeats_per_job: int = 3
 
     @property
+    def training_sources(self) -> dict[str, Source]:
+        return {"main": self.source} | {f"merge.{n}": c.source for n, c in self.merge.items()}
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        return self.training_sources | {f"test.{n}": c.source for n, c in self.tests.items()}
+
+    @property
     def data_files(self) -> list[str]:
-        """The user's files that the cohort is made from."""
+        """The user's files that the training cohort is made from."""
         lists = [name for names in vars(self.settings.features).values() for name in names]
-        return [self.source.matrix, self.source.samples, *filter(is_list_file, lists)]
+        tables = [path for source in self.training_sources.values() for path in source.files]
+        return [*tables, *filter(is_list_file, lists)]
 
     @property
     def chunks(self) -> list[list[int]]:

@@ -4,7 +4,9 @@ import csv
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
+
+Row = dict[str, Any]
 
 # A sign alone or before a plain number starts no formula.
 _FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]*\Z))")
@@ -19,6 +21,10 @@ def write_table(stream: TextIO, header: Sequence[str], rows: Iterable[Iterable[o
 def save_table(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as stream:
         write_table(stream, header, rows)
+
+
+def save_rows(path: Path, rows: Sequence[Row]) -> None:
+    save_table(path, list(rows[0]) if rows else [], (row.values() for row in rows))
 
 
 def load_table(path: Path) -> list[dict[str, str]]:

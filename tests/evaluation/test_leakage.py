@@ -5,7 +5,7 @@ import pytest
 
 from cases import planted, training_set
 from omicpanel import nested_cv
-from omicpanel.evaluation import nested, tuning
+from omicpanel.evaluation import fitting, tuning
 from omicpanel.methods.registry import METHODS
 from omicpanel.preprocessing import training
 from omicpanel.preprocessing.filters import fit_filter
@@ -30,7 +30,7 @@ def outer_panel(method, X, y, monkeypatch):
         fitted.append(tuning.fit_panel(*arguments))
         return fitted[-1]
 
-    monkeypatch.setattr(nested, "fit_panel", record)
+    monkeypatch.setattr(fitting, "fit_panel", record)
     nested_cv(X, y, [method], np.arange(48) // 2, cv=[(TRAIN, HELD_OUT)], **OPTIONS)
     return fitted[1].to_record()
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from omicpanel.cohort import cohort_from_arrays
 from omicpanel.errors import InputError
+from omicpanel.preprocessing.build import cohort_from_arrays
 from omicpanel.preprocessing.folds import plan_folds
 from omicpanel.preprocessing.subjects import find_subject_column
 from omicpanel.settings import FoldSettings, Settings

@@ -3,7 +3,7 @@ import pytest
 
 from cases import real_set
 from omicpanel.preprocessing.classes import order_classes
-from omicpanel.preprocessing.scale import Preparation, looks_linear
+from omicpanel.preprocessing.scale import Preparation, average_columns, looks_linear
 
 NORMAL = np.random.default_rng(0).normal(size=(30, 2000))
 FPKM = np.exp(2.5 * NORMAL - 1) * (NORMAL > -1)
@@ -39,7 +39,8 @@ def test_real_sets_get_their_documented_scale(shared, name):
 
 def test_zeros_and_negatives_are_floored_and_duplicates_averaged_as_logs():
     values = np.array([[-5, 0, 3, 15, np.nan], [1, -np.inf, np.nan, 7, np.nan]])
-    prepared, names = Preparation(True, 1).apply(values, ["a", "b", "c", "c", "d"])
+    ids = ["a", "b", "c", "c", "d"]
+    prepared, names = average_columns(Preparation(True, 1).apply(values, ids), ids)
     np.testing.assert_array_equal(prepared, [[0, 0, 3, np.nan], [1, np.nan, 3, np.nan]])
     assert names == ["a", "b", "c", "d"]
 

@@ -4,10 +4,9 @@ import re
 import numpy as np
 import pytest
 
-from omicpanel import InputError
+from omicpanel import InputError, limits
 from omicpanel.settings import Settings, Source
-from omicpanel.sources import text
-from omicpanel.sources.join import read_cohort
+from omicpanel.sources.analysis import read_cohort
 
 MATRIX = "gene\t01-A\tB\tC\nTGF-ß\t1.5\t-2.25\tNA\nNA\t1200.5\t0\t0.001\ng;3\t7\t8\t9\n"
 SHEET = "sample\tlabel\tpatient\n01-A\ttumour\t1\nB\tnormal\t1\nC\ttumour\t2\n"
@@ -18,8 +17,8 @@ def read(tmp_path, matrix=MATRIX, sheet=SHEET, suffix=".tsv", **source):
     for name, content in (("matrix", matrix), ("sheet", sheet)):
         data = content.encode() if isinstance(content, str) else content
         (tmp_path / f"{name}{suffix}").write_bytes(data)
-    paths = (str(tmp_path / f"{name}{suffix}") for name in ("matrix", "sheet"))
-    return read_cohort(Source(*paths, "label", **source), Settings(log="no"))
+    matrix, sheet = (str(tmp_path / f"{name}{suffix}") for name in ("matrix", "sheet"))
+    return read_cohort(Source(matrix, samples=sheet, label="label", **source), Settings(log="no"))
 
 
 def quoted(table):
@@ -65,7 +64,7 @@ def test_files_as_people_save_them_give_the_clean_result(tmp_path, saved):
 def test_gzip(tmp_path):
     packed = (gzip.compress(table.encode()) for table in (MATRIX, SHEET))
     np.testing.assert_array_equal(read(tmp_path, *packed, suffix=".tsv.gz").values, VALUES)
-    with pytest.raises(InputError, match="cannot be read"):
+    with pytest.raises(InputError, match="cut short"):
         read(tmp_path, gzip.compress(MATRIX.encode())[:-20], gzip.compress(SHEET.encode()), ".gz")
 
 
@@ -82,7 +81,7 @@ def test_samples_are_joined_by_id_in_any_order_spelling_and_layout(tmp_path):
 def test_whatever_is_left_out_is_listed(tmp_path):
     matrix = "id,about,A,B,C,D\ng1,a kinase,1,2,3,4\n,,5,6,7,8\n02-Sep,a septin,1,2,3,4\n"
     notes = "\n".join(read(tmp_path, matrix, "sample,label\nA,x\nB,y\nC,NA\n").notes)
-    for said in ("left out: about", "sheet (1): D", "label (1): C", "no id", "spreadsheet: 02-Sep"):
+    for said in ("left out: about", "sheet (1): D", "label (1): C", "no id", "dates: 02-Sep"):
         assert said in notes
 
 
@@ -109,6 +108,11 @@ def test_a_faulty_or_ambiguous_file_is_refused_by_its_cause(tmp_path, matrix, sh
 
 
 def test_a_compressed_file_is_refused_once_it_passes_the_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(text, "MAX_FILE_BYTES", 10_000)
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 10_000)
     with pytest.raises(InputError, match="more than the limit"):
-        read(tmp_path, gzip.compress(b"1\t2\n" * 10_000), gzip.compress(SHEET.encode()), ".gz")
+        read(
+            tmp_path,
+            gzip.compress(b"a\tB\n" + b"g\t2\n" * 10_000),
+            gzip.compress(SHEET.encode()),
+            ".gz",
+        )

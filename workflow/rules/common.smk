@@ -28,7 +28,32 @@ WORK = "results/{name}/work"
 wildcard_constraints:
     name=r"[^/]+",
     method=r"\w+",
+    test=r"[^/]+",
     chunk=r"\d+",
+
+
+def analysis(wildcards):
+    return ANALYSES[wildcards.name]
+
+
+def accession(wildcards):
+    source = asdict(analysis(wildcards).sources[wildcards.source])
+    return {key: source[key] for key in ("geo", "pdc", "platform", "unshared")}
+
+
+def downloads(wildcards, sources):
+    remote = [key for key, source in sources.items() if source.geo or source.pdc]
+    return [f"results/{wildcards.name}/work/downloads/{key}.tsv" for key in remote]
+
+
+def test_cohort(wildcards):
+    return analysis(wildcards).tests[wildcards.test]
+
+
+def all_files(wildcards):
+    tests = analysis(wildcards).tests.values()
+    tested = [path for cohort in tests for path in cohort.source.files]
+    return data_files(wildcards) + group_files(wildcards) + tested
 
 
 def settings(wildcards):
@@ -66,12 +91,12 @@ def options(*keys):
     return pick
 
 
-def method_options(wildcards):
-    method = METHODS[wildcards.method]
-    given = settings(wildcards).parameters.get(wildcards.method)
-    shared = options("seed", "filter", "tuning", *["groups"] * method.uses_groups)
-    parameters = {wildcards.method: method.arguments(given)}
-    return shared(wildcards) | {"parameters": parameters}
+def refit_options(wildcards, name):
+    """The settings that one method's fit reads."""
+    method = METHODS[name]
+    keys = ["seed", "inner_folds", "filter", "tuning", *["groups"] * method.uses_groups]
+    parameters = {name: method.arguments(settings(wildcards).parameters.get(name))}
+    return options(*keys)(wildcards) | {"methods": [name], "parameters": parameters}
 
 
 def chunk_repeats(wildcards):
@@ -92,10 +117,10 @@ def of_each_method(wildcards, paths):
     return [path for method in settings(wildcards).methods for path in paths(method)]
 
 
-def memory(times_input):
+def memory(times_input, besides=1000):
     """Megabytes for the interpreter, and a multiple of the input; more at each retry."""
     return lambda wildcards, input, attempt: int(
-        attempt * (1000 + times_input * input.size_mb)
+        attempt * (besides + times_input * input.size_mb)
     )
 
 

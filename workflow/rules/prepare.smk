@@ -1,19 +1,50 @@
+rule download:
+    output:
+        record=f"{WORK}/downloads/{{source}}.tsv",
+    log:
+        "logs/{name}/download.{source}.log",
+    # Compute nodes often have no network.
+    localrule: True
+    conda:
+        "../../envs/sources.yaml"
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(240),
+    params:
+        accession=accession,
+        code=code("download"),
+    script:
+        "../../scripts/download.py"
+
+
 rule prepare:
     input:
         lambda wildcards: tracked(data_files(wildcards)),
+        downloads=lambda wildcards: downloads(
+            wildcards, analysis(wildcards).training_sources
+        ),
     output:
         cohort=multiext(f"{WORK}/cohort", ".json", ".npy"),
     log:
         "logs/{name}/prepare.log",
     conda:
-        "../../envs/compute.yaml"
+        "../../envs/sources.yaml"
     resources:
-        mem_mb=memory(12),
+        mem_mb=memory(12, besides=4000),
         runtime=minutes(10),
     params:
         source=lambda wildcards: asdict(ANALYSES[wildcards.name].source),
+        merge=lambda wildcards: asdict(analysis(wildcards))["merge"],
         checksums=lambda wildcards: checksums(data_files(wildcards)),
-        options=options("positive", "log", "log_offset", "features"),
+        options=options(
+            "positive",
+            "log",
+            "log_offset",
+            "normalise",
+            "centre_batches",
+            "duplicates",
+            "features",
+        ),
         code=code("prepare"),
     script:
         "../../scripts/prepare.py"

@@ -42,9 +42,7 @@ rule report:
         runtime=minutes(10),
     params:
         source=lambda wildcards: asdict(ANALYSES[wildcards.name].source),
-        checksums=lambda wildcards: checksums(
-            data_files(wildcards) + group_files(wildcards)
-        ),
+        checksums=lambda wildcards: checksums(all_files(wildcards)),
         options=options("inner_folds", "seed", "filter", "tuning"),
         code=code("report"),
     script:

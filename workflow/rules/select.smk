@@ -15,7 +15,7 @@ rule select:
         runtime=minutes(120),
     params:
         repeats=chunk_repeats,
-        options=method_options,
+        options=lambda wildcards: refit_options(wildcards, wildcards.method),
         code=lambda wildcards: code("select_panels", wildcards.method),
     script:
         "../../scripts/select_panels.py"

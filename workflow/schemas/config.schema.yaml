@@ -1,27 +1,81 @@
 $schema: "https://json-schema.org/draft/2020-12/schema"
 description: >-
-  An omicpanel config; config/README.md explains each key and gives its default. The names and
-  parameters of methods are added from the package's registry when this is loaded.
+  An omicpanel config; config/README.md explains each key and gives its default. When this is
+  loaded, the keys of a cohort are added to each analysis and to its other cohorts, and the names
+  and parameters of methods are added from the package's registry.
+$defs:
+  cohort:
+    matrix: &path {type: [string, "null"], format: path}
+    geo: &text {type: [string, "null"]}
+    pdc: *text
+    samples: *path
+    feature_table: *path
+    counts: *path
+    biospecimen: *path
+    design: *path
+    matrix_tab: *text
+    samples_tab: *text
+    platform: *text
+    unshared: {type: boolean}
+    level: {type: string, enum: [auto, gene, feature]}
+    zeros: {type: string, enum: [auto, missing, values]}
+    log: {type: string, enum: [auto, "yes", "no"]}
+    normalise: {type: string, enum: [auto, none, counts, median]}
+    label: *text
+    classes: &texts {type: array, items: {type: string, minLength: 1}}
+    where: *texts
+    exclude_samples: *texts
+    expect: {type: object, additionalProperties: {type: integer, minimum: 0}}
+    subject: {type: string, minLength: 1}
+    subject_pattern: *text
+    replicates: *text
 type: object
 additionalProperties: false
 required: [analyses]
 properties:
+  downloads:
+    type: object
+    additionalProperties: false
+    properties:
+      cache: *path
+      offline: {type: boolean}
+      timeout: {type: number}
+      retries: {type: integer}
+      backoff: {type: number}
+      geo_ftp_url: {type: string}
+      geo_web_url: {type: string}
+      pdc_url: {type: string}
   analyses:
     type: object
     minProperties: 1
-    propertyNames:
+    propertyNames: &name
       pattern: "^[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}$"
     additionalProperties:
       type: object
       additionalProperties: false
-      required: [matrix, samples, label]
       properties:
-        matrix: {type: string, minLength: 1, format: path}
-        samples: {type: string, minLength: 1, format: path}
-        label: {type: string, minLength: 1}
-        subject: {type: string, minLength: 1}
+        merge:
+          type: object
+          propertyNames: *name
+          additionalProperties:
+            type: object
+            additionalProperties: false
+            properties: {}
+        tests:
+          type: object
+          propertyNames: *name
+          additionalProperties:
+            type: object
+            additionalProperties: false
+            properties:
+              reference: *texts
+        batch: {type: string, minLength: 1}
+        centre_batches: {type: [boolean, "null"]}
+        covariates: *texts
+        duplicates: {type: string, enum: [together, apart]}
+        permutations: {type: integer, minimum: 0, maximum: 100000}
+        prevalence: {type: [number, "null"], exclusiveMinimum: 0, exclusiveMaximum: 1}
         positive: {type: [string, "null"]}
-        log: {type: string, enum: [auto, "yes", "no"]}
         log_offset: {type: number, exclusiveMinimum: 0}
         methods: {type: array, minItems: 1, items: {type: string}}
         parameters: {type: object}
@@ -68,3 +122,4 @@ properties:
             svm_cost: {type: number, exclusiveMinimum: 0, maximum: 1000000}
             svm_gamma: {type: number, exclusiveMinimum: 0}
             knn_neighbours: {type: integer, minimum: 1}
+            specificity: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}

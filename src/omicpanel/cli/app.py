@@ -1,14 +1,17 @@
 """The commands and their options."""
 
+import logging
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from omicpanel import __version__
+from omicpanel.cli import options as o
+from omicpanel.cli.options import config_keys, option
 from omicpanel.errors import InputError
-from omicpanel.settings import FoldSettings, Settings
+from omicpanel.settings import FoldSettings, Settings, Source, TuningSettings
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -17,10 +20,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-def _option(metavar: str, text: str, default: object = None) -> Any:
-    return typer.Option(metavar=metavar, help=text if default is None else f"{text} [{default}]")
 
 
 def _show_version(asked: bool) -> None:
@@ -40,43 +39,69 @@ def _root(
 
 @app.command()
 def run(
-    out: Annotated[Path, _option("DIR", "Where the config, the results and the logs go.")],
-    matrix: Annotated[Path | None, _option("FILE", "Features by samples, TSV or CSV.")] = None,
-    samples: Annotated[Path | None, _option("FILE", "The sample sheet, TSV or CSV.")] = None,
-    label: Annotated[str | None, _option("COLUMN", "The sheet's column of classes.")] = None,
-    positive: Annotated[str | None, _option("CLASS", "Of two classes, the one to detect.")] = None,
-    subject: Annotated[
-        str | None, _option("COLUMN", "The column of subjects, or 'none'.", "found by its name")
+    context: typer.Context,
+    out: Annotated[Path, option("DIR", "Where the config, the results and the logs go.")],
+    matrix: Annotated[Path | None, option("FILE", "The table of measurements.")] = None,
+    geo: Annotated[str | None, option("GSE|FILE", "A GEO series.")] = None,
+    pdc: Annotated[str | None, option("PDC|FILE", "A study of the Proteomic Data Commons.")] = None,
+    config: Annotated[Path | None, option("FILE", "A config; other options override it.")] = None,
+    samples: Annotated[Path | None, option("FILE", "The sample sheet.")] = None,
+    label: o.Label = None,
+    classes: o.Classes = None,
+    positive: Annotated[str | None, option("CLASS", "Of two classes, the one to detect.")] = None,
+    where: o.Where = None,
+    exclude_samples: o.ExcludeSamples = None,
+    expect: Annotated[
+        str | None, option("A=N,B=N", "Stop unless the classes have these sizes.")
     ] = None,
-    log: Annotated[str | None, _option("auto|yes|no", "Take logarithms?", Settings.log)] = None,
+    subject: o.Subject = None,
+    subject_pattern: o.SubjectPattern = None,
+    replicates: o.Replicates = None,
+    batch: Annotated[
+        str | None, option("COLUMN", "The field of batches, or 'none'.", "found by its name")
+    ] = None,
+    centre_batches: Annotated[
+        bool | None, typer.Option("--centre-batches", help="Remove each batch's shift.")
+    ] = None,
+    covariates: Annotated[str | None, option("A,B", "Clinical fields to compare with.")] = None,
+    platform: o.Platform = None,
+    feature_table: o.FeatureTable = None,
+    biospecimen: Annotated[Path | None, option("FILE", "PDC's biospecimen export.")] = None,
+    matrix_tab: o.MatrixTab = None,
+    samples_tab: o.SamplesTab = None,
+    log: o.Log = None,
+    normalise: o.Normalise = None,
+    impute: Annotated[str | None, option("median|minimum", "For missing values.", "median")] = None,
+    test: Annotated[
+        list[str] | None, option("MATRIX,SAMPLES", "A test cohort, with the same label field.")
+    ] = None,
     methods: Annotated[
-        str | None, _option("A,B", "The methods to compare, or 'all'.", ",".join(Settings.methods))
+        str | None,
+        option("A,B", "Methods, the primary first; or 'all'.", ",".join(Settings.methods)),
     ] = None,
     classifier: Annotated[
-        str | None, _option("auto|ridge|svm|knn", "The model on a selection.", "auto")
+        str | None, option("auto|ridge|svm|knn", "The model on a selection.", "auto")
     ] = None,
-    force: Annotated[str | None, _option("A,B|FILE", "Features that every panel holds.")] = None,
-    exclude: Annotated[str | None, _option("A,B|FILE", "Features that no panel holds.")] = None,
-    candidates: Annotated[str | None, _option("A,B|FILE", "The only features to pick.")] = None,
-    min_abundance: Annotated[
-        float | None, _option("X", "The least mean of a feature, in the matrix's units.")
+    force: Annotated[str | None, option("A,B|FILE", "Features that every panel holds.")] = None,
+    exclude: Annotated[str | None, option("A,B|FILE", "Features that no panel holds.")] = None,
+    candidates: Annotated[str | None, option("A,B|FILE", "The only features to pick.")] = None,
+    min_abundance: Annotated[float | None, option("X", "The least mean of a feature.")] = None,
+    max_features: Annotated[int | None, option("N", "The largest panel allowed.")] = None,
+    specificity: Annotated[
+        float | None, option("X", "Report sensitivity at this.", TuningSettings.specificity)
     ] = None,
-    max_features: Annotated[int | None, _option("N", "The largest panel allowed.")] = None,
-    repeats: Annotated[
-        int | None, _option("N", "Repeats of the outer folds.", FoldSettings.repeats)
+    prevalence: Annotated[
+        float | None, option("X", "For predictive values.", "the cohort's")
     ] = None,
-    outer_folds: Annotated[
-        int | None, _option("N", "Folds that assess a method.", FoldSettings.outer_folds)
+    repeats: Annotated[int | None, option("N", "Of the outer folds.", FoldSettings.repeats)] = None,
+    outer_folds: Annotated[int | None, option("N", "To assess.", FoldSettings.outer_folds)] = None,
+    inner_folds: Annotated[int | None, option("N", "To tune.", FoldSettings.inner_folds)] = None,
+    permutations: Annotated[
+        int | None, option("N", "Of the labels.", Settings.permutations)
     ] = None,
-    inner_folds: Annotated[
-        int | None, _option("N", "Folds that tune it.", FoldSettings.inner_folds)
-    ] = None,
-    seed: Annotated[int | None, _option("N", "The random seed.", FoldSettings.seed)] = None,
-    config: Annotated[
-        Path | None, _option("FILE", "A config file; other options override it.")
-    ] = None,
+    seed: Annotated[int | None, option("N", "The random seed.", FoldSettings.seed)] = None,
     name: Annotated[
-        str | None, _option("TEXT", "The analysis's name, or which of a config's.", "analysis")
+        str | None, option("TEXT", "The analysis's name, or which of a config's.", "analysis")
     ] = None,
     cores: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Cores to use. [all]")
@@ -93,41 +118,77 @@ def run(
             f"'{snakemake[0]}' belongs to no option. Join a list by commas without spaces, put "
             "quotation marks around a name with spaces, and put -- before arguments for Snakemake."
         )
-    given = {
-        "matrix": matrix,
-        "samples": samples,
-        "label": label,
-        "positive": positive,
-        "subject": subject,
-        "log": log,
-        "methods": methods,
-        "tuning.max_features": max_features,
-        "tuning.classifier": classifier,
-        "features.force": force,
-        "features.exclude": exclude,
-        "features.candidates": candidates,
-        "filter.min_abundance": min_abundance,
-        "repeats": repeats,
-        "outer_folds": outer_folds,
-        "inner_folds": inner_folds,
-        "seed": seed,
-    }
-    overrides = {key: value for key, value in given.items() if value is not None}
+    overrides = config_keys(context.params, "out", "config", "name", "cores", "snakemake")
     run_analyses(config, name, overrides, out, ["--cores", str(cores or "all")], snakemake or [])
 
 
 @app.command()
+def inspect(
+    source: Annotated[str, typer.Argument(help="A file, or a GSE or PDC accession.")],
+    platform: o.Platform = None,
+    tab: Annotated[str | None, option("TEXT", "Which of a workbook's tabs.")] = None,
+    write: Annotated[Path | None, option("FILE", "Write a sample sheet to edit.")] = None,
+) -> None:
+    """Show a source's sample fields and their counts."""
+    from omicpanel.cli.inspect import inspect_source
+
+    inspect_source(source, platform, tab, write)
+
+
+@app.command()
+def validate(
+    context: typer.Context,
+    panel: o.PanelFile,
+    matrix: Annotated[Path, typer.Argument(help="The test cohort's measurements.")],
+    samples: Annotated[Path | None, typer.Argument(help="Its sample sheet.")] = None,
+    label: o.Label = None,
+    classes: o.Classes = None,
+    where: o.Where = None,
+    reference: Annotated[
+        str | None, option("A,B|FIELD=VALUE", "Known samples on which to anchor the scale.")
+    ] = None,
+    exclude_samples: o.ExcludeSamples = None,
+    subject: o.Subject = None,
+    subject_pattern: o.SubjectPattern = None,
+    replicates: o.Replicates = None,
+    platform: o.Platform = None,
+    feature_table: o.FeatureTable = None,
+    matrix_tab: o.MatrixTab = None,
+    samples_tab: o.SamplesTab = None,
+    log: o.Log = None,
+    normalise: o.Normalise = None,
+    impute_absent: Annotated[
+        bool, typer.Option("--impute-absent", help="Impute panel features that the matrix lacks.")
+    ] = False,
+    predictions: Annotated[Path | None, option("FILE", "Also write each sample's result.")] = None,
+) -> None:
+    """Score a stored panel on another cohort; write TSV, a row for each scaling."""
+    from omicpanel.cli.validate import validate_file
+
+    options = config_keys(context.params, "panel", "impute_absent", "predictions")
+    validate_file(panel, options, predictions, impute_absent=impute_absent)
+
+
+@app.command()
 def predict(
-    panel: Annotated[Path, typer.Argument(help="A panel's JSON file.")],
-    matrix: Annotated[Path, typer.Argument(help="Raw values, in the training matrix's units.")],
+    panel: o.PanelFile,
+    matrix: Annotated[str, typer.Argument(help="Raw values, in the training matrix's units.")],
+    feature_table: o.FeatureTable = None,
+    matrix_tab: o.MatrixTab = None,
+    platform: o.Platform = None,
+    batch: Annotated[str | None, option("NAME", "The training batch they are from.")] = None,
 ) -> None:
     """Classify new samples with a stored panel; write TSV to standard output."""
     from omicpanel.cli.predict import predict_file
 
-    predict_file(panel, matrix)
+    genes = str(feature_table) if feature_table else None
+    source = Source(matrix, feature_table=genes, matrix_tab=matrix_tab, platform=platform)
+    predict_file(panel, source, batch)
 
 
 def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("omicpanel").setLevel(logging.INFO)
     try:
         app(prog_name="omicpanel")
     except InputError as error:

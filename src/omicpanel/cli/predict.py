@@ -6,19 +6,37 @@ from pathlib import Path
 import numpy as np
 
 from omicpanel.errors import listing
-from omicpanel.names import match_names
-from omicpanel.panel import Panel
-from omicpanel.sources.matrix import read_matrix
+from omicpanel.panel import Panel, Prediction
+from omicpanel.services import DownloadSettings
+from omicpanel.settings import Source
+from omicpanel.sources.files import feature_symbols
+from omicpanel.sources.load import load_study
 from omicpanel.tsv import write_table
 
 
-def predict_file(panel_path: Path, matrix_path: Path) -> None:
-    panel, matrix = Panel.load(panel_path), read_matrix(matrix_path)
-    views = matrix, matrix.transposed()
-    matrix = max(views, key=lambda view: len(match_names(panel.features, view.rows, loosely=False)))
-    result, samples = panel.predict(matrix.values, matrix.rows), np.array(matrix.columns)
+def predict_file(panel_path: Path, source: Source, batch: str | None) -> None:
+    panel = Panel.load(panel_path)
+    study = load_study(source, DownloadSettings(), lambda name: name.casefold() == "label")
+    views = study.matrix, study.matrix.transposed()
+    matrix = max(views, key=lambda view: sum(map(bool, panel.names.locate(view.rows, {}))))
+    values = (
+        np.where(matrix.values == 0, np.nan, matrix.values)
+        if study.zeros_missing
+        else matrix.values
+    )
+    symbols = feature_symbols(matrix, study, source.feature_table)
+    result = panel.predict(values, matrix.rows, symbols=symbols, batch=batch)
+    for note in [*matrix.notes, *_notes(panel, result, np.array(matrix.columns))]:
+        print(note, file=sys.stderr)
 
-    notes = list(matrix.notes)
+    scores = ["score"] if len(panel.classes) == 2 else [f"score_{name}" for name in panel.classes]
+    header = ["sample", "predicted", *(f"p_{name}" for name in panel.classes), *scores]
+    numbers = np.hstack([result.probabilities, result.scores]).T.tolist()
+    write_table(sys.stdout, header, zip(matrix.columns, result.predicted, *numbers, strict=True))
+
+
+def _notes(panel: Panel, result: Prediction, samples: np.ndarray) -> list[str]:
+    notes = []
     if not panel.features:
         notes.append("The panel is empty, so every sample gets the training set's class prior.")
     for feature, imputed in zip(panel.features, result.imputed.T, strict=True):
@@ -27,14 +45,9 @@ def predict_file(panel_path: Path, matrix_path: Path) -> None:
     if result.withheld.any():
         notes.append(
             f"Classes and probabilities are withheld for {result.withheld.sum()} of {samples.size} "
-            f"samples ({listing(samples[result.withheld])}): their values are all missing, or lie "
-            "outside the range that the panel was trained on. Give values in the training matrix's "
-            "units; the panel takes logarithms itself if they are needed."
+            f"samples ({listing(samples[result.withheld])}): their values are all missing, or are "
+            "on another scale than the panel was trained on. Give values in the training matrix's "
+            f"units; the panel prepares them itself ({panel.preparation.describe()}). For another "
+            "platform, omicpanel validate can rescale a labelled cohort."
         )
-    for note in notes:
-        print(note, file=sys.stderr)
-
-    scores = ["score"] if len(panel.classes) == 2 else [f"score_{name}" for name in panel.classes]
-    header = ["sample", "predicted", *(f"p_{name}" for name in panel.classes), *scores]
-    numbers = np.hstack([result.probabilities, result.scores]).T.tolist()
-    write_table(sys.stdout, header, zip(matrix.columns, result.predicted, *numbers, strict=True))
+    return notes

@@ -6,14 +6,18 @@ from typing import Any
 
 from omicpanel.cli.config_files import is_ours, read_yaml, stamped
 from omicpanel.cli.launch import launch
-from omicpanel.config import checked, config_schema, map_paths, parse_config
-from omicpanel.errors import InputError, listing
+from omicpanel.config import checked, config_schema, map_paths, parse_config, parse_downloads
+from omicpanel.errors import InputError
 from omicpanel.jobs import final_outputs
 from omicpanel.names import find_name
+from omicpanel.services import DownloadSettings
 from omicpanel.settings import Analysis
+from omicpanel.sources.recognise import is_accession
 from omicpanel.tsv import load_table
 
 Entries = dict[str, dict[str, Any]]
+
+_SOURCES = ("matrix", "geo", "pdc")
 
 
 def run_analyses(
@@ -24,8 +28,10 @@ def run_analyses(
     own_arguments: list[str],
     user_arguments: list[str],
 ) -> None:
-    entries = _entries(config, name, overrides)
-    analyses = parse_config({"analyses": entries})
+    loaded = checked(read_yaml(config), config_schema()) if config else {"analyses": {}}
+    loaded = map_paths(loaded, lambda path: _locate(path, config))
+    entries = _entries(loaded["analyses"], name, overrides)
+    analyses, downloads = parse_config({"analyses": entries}), parse_downloads(loaded)
     target = _config_target(out, config)
     stored: Entries = read_yaml(target)["analyses"] if target.exists() else {}
     for key, analysis in analyses.items():
@@ -33,11 +39,11 @@ def run_analyses(
         if finished and key in stored:
             _refuse_to_overwrite(stored[key], entries[key], out / "results" / key)
         if not finished or stored.get(key) != entries[key]:
-            _check_input(key, analysis)
+            _check_input(key, analysis, downloads)
 
     out.mkdir(parents=True, exist_ok=True)
     draft = target.with_suffix(".tmp")
-    draft.write_text(stamped({"analyses": stored | entries}), encoding="utf-8")
+    draft.write_text(stamped(loaded | {"analyses": stored | entries}), encoding="utf-8")
     draft.replace(target)
     launch(target, [*final_outputs(analyses), *own_arguments], user_arguments)
     for key in analyses:
@@ -46,31 +52,36 @@ def run_analyses(
             print(f"Report: {report}")
 
 
-def _entries(config: Path | None, name: str | None, overrides: dict[str, Any]) -> Entries:
+def _entries(entries: Entries, name: str | None, overrides: dict[str, Any]) -> Entries:
     """The analyses to run, checked, with the options in them and their paths absolute."""
-    if config is None:
-        if absent := [f"--{key}" for key in ("matrix", "samples", "label") if key not in overrides]:
-            raise InputError(f"Give {listing(absent)}, or else --config.")
-        entries: Entries = {name or "analysis": {}}
-    else:
-        entries = checked(read_yaml(config), config_schema(), partial=True)["analyses"]
-        if name is not None and len(entries) == 1:
-            entries = {name: entries.popitem()[1]}
-        elif name is not None:
-            name = list(entries)[find_name(name, list(entries), f"{config} has no analysis")]
-            entries = {name: entries[name]}
-        entries = _with_full_paths(entries, config)
+    if not entries and not overrides.keys() & set(_SOURCES):
+        raise InputError("Give the data with --matrix, --geo or --pdc, or give a --config.")
+    if len(entries) < 2 and (name or not entries):
+        entries = {name or "analysis": next(iter(entries.values()), {})}
+    elif name is not None:
+        name = list(entries)[find_name(name, list(entries), "The config has no analysis")]
+        entries = {name: entries[name]}
+    for service in ("geo", "pdc"):
+        given = overrides.get(service)
+        if (
+            given
+            and not is_accession(given, service.replace("geo", "gse").upper())
+            and Path(given).exists()
+        ):
+            overrides["matrix"] = overrides.pop(service)
+    tests = overrides.pop("test", [])
     for entry in entries.values():
+        for key in _SOURCES if overrides.keys() & set(_SOURCES) else ():
+            entry.pop(key, None)
         for key, value in overrides.items():
             section, _, inner = key.rpartition(".")
             (entry.setdefault(section, {}) if section else entry)[inner] = value
-    return _with_full_paths(checked({"analyses": entries}, config_schema())["analyses"], None)
-
-
-def _with_full_paths(entries: Entries, config: Path | None) -> Entries:
-    located: Entries = map_paths({"analyses": entries}, lambda path: _locate(path, config))[
-        "analyses"
-    ]
+        for number, files in enumerate(tests, 1):
+            cohort = dict(zip(("matrix", "samples"), files.split(",", 1), strict=False))
+            cohort |= {"label": entry["label"]} if entry.get("label") else {}
+            entry.setdefault("tests", {})[f"test{number}"] = cohort
+    whole = checked({"analyses": entries}, config_schema())
+    located: Entries = map_paths(whole, lambda path: _locate(path, None))["analyses"]
     return located
 
 
@@ -98,24 +109,31 @@ def _config_target(out: Path, config: Path | None) -> Path:
 
 
 def _refuse_to_overwrite(old: dict[str, Any], new: dict[str, Any], results: Path) -> None:
-    before, now = Path(old["matrix"]), Path(new["matrix"])
-    # A matrix that has been moved is still the same analysis.
-    other_matrix = before.exists() and now.exists() and not before.samefile(now)
-    if other_matrix or old["label"].casefold() != new["label"].casefold():
+    before, now = (next(filter(None, map(entry.get, _SOURCES))) for entry in (old, new))
+    other = before.casefold() != now.casefold()
+    if old.get("matrix") and new.get("matrix"):
+        # A matrix that has been moved is still the same analysis.
+        other = Path(before).exists() and Path(now).exists() and not Path(before).samefile(now)
+    was, becomes = ((entry.get("label") or "label") for entry in (old, new))
+    if other or was.casefold() != becomes.casefold():
         raise InputError(
-            f"{results} holds the results of another analysis, of '{old['label']}' in {before}. "
+            f"{results} holds the results of another analysis, of '{was}' in {before}. "
             "Choose another --name or --out, or delete that folder."
         )
 
 
-def _check_input(name: str, analysis: Analysis) -> None:
+def _check_input(name: str, analysis: Analysis, downloads: DownloadSettings) -> None:
     """Find any fault of the files before anything is written, and say how they are read."""
+    from omicpanel.evaluation.external import check_test
     from omicpanel.evaluation.tuning import check_methods
     from omicpanel.preprocessing.folds import plan_folds
-    from omicpanel.sources.join import read_cohort
+    from omicpanel.sources.analysis import read_cohort
+    from omicpanel.sources.samples import read_samples
 
-    cohort = read_cohort(analysis.source, analysis.settings)
+    cohort = read_cohort(analysis.source, analysis.settings, analysis.merge, downloads)
     check_methods(analysis.settings.methods, cohort, analysis.settings)
+    for test in analysis.tests.values():
+        check_test(cohort, read_samples(test.source, downloads))
     plan = plan_folds(cohort, analysis.settings.folds)
     sizes = f"{len(cohort.samples):,} samples, {len(cohort.features):,} features"
     heading = f"{name}: {sizes}, {len(cohort.classes)} classes."

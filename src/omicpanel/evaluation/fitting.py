@@ -1,7 +1,7 @@
 """Fit the filters, groups and panels of a chunk of repeats: the work of one job."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +13,7 @@ from omicpanel.cohort import Cohort
 from omicpanel.config import parse_settings
 from omicpanel.evaluation.tuning import check_methods, fit_panel
 from omicpanel.methods.registry import METHODS
-from omicpanel.panel import Panels
+from omicpanel.panel import Panel, Panels
 from omicpanel.preprocessing.folds import Plan, Split
 from omicpanel.preprocessing.training import Learned, TrainingSet
 from omicpanel.settings import Settings
@@ -28,6 +28,14 @@ def one_thread(methods: Iterable[str] = ()) -> AbstractContextManager[object]:
         METHODS[method].load()
     limit: AbstractContextManager[object] = threadpool_limits(1)
     return limit
+
+
+def fit_methods(
+    methods: Sequence[str], cohort: Cohort, split: Split, settings: Settings
+) -> dict[str, Panel]:
+    """The methods' panels of one outer training set. They share its filters and groups."""
+    training = TrainingSet.of(cohort, split, settings)
+    return {method: fit_panel(method, training, split.inner) for method in methods}
 
 
 @dataclass(frozen=True)

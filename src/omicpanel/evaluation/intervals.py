@@ -1,12 +1,29 @@
 """A 95% interval for a cross-validated AUC."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.special import stdtrit
 
-from omicpanel.arrays import Floats
-from omicpanel.evaluation.metrics import auc
+from omicpanel.arrays import Floats, Ints
+from omicpanel.evaluation.metrics import HeldOut, auc, ordered_pairs, scored_classes
 
 _STEPS = 10_000
+
+
+def held_out_auc(
+    folds: Sequence[HeldOut], labels: Ints, subjects: Ints, test_to_train: float
+) -> dict[str, float]:
+    """The AUC and its interval. `labels` and `subjects` are of the samples held out in any fold."""
+    right, pairs = ordered_pairs(folds)
+    inside, outside = np.transpose(
+        [
+            [np.unique(subjects[side]).size for side in (labels == k, labels != k)]
+            for k in scored_classes(folds[0].probabilities.shape[1])
+        ]
+    )
+    low, high = auc_interval(right, pairs, (inside, outside), test_to_train)
+    return {"auc": auc(right, pairs), "auc_low": low, "auc_high": high}
 
 
 def auc_interval(
@@ -40,6 +57,6 @@ def auc_interval(
         inflation = max(1.0, corrected / variance(np.array([observed]))[0])
 
     quantile = stdtrit(max((inside + outside).min() - 2, 1), 0.975)
-    theta = np.linspace(0, 1, _STEPS + 1)
+    theta = np.arange(_STEPS + 1) / _STEPS
     plausible = theta[(theta - observed) ** 2 <= quantile**2 * inflation * variance(theta)]
     return float(plausible.min(initial=observed)), float(plausible.max(initial=observed))

@@ -22,6 +22,14 @@ def scored_classes(n_classes: int) -> range:
     return range(n_classes == 2, n_classes)
 
 
+def log_odds(logits: Floats) -> Floats:
+    """Samples × classes: each class against the rest, in the order of its probability."""
+    if logits.shape[1] == 1:
+        return np.hstack([-logits, logits])
+    rest = [np.logaddexp.reduce(np.delete(logits, k, 1), axis=1) for k in range(logits.shape[1])]
+    return np.asarray(logits - np.transpose(rest))
+
+
 def _sides(folds: Sequence[HeldOut], k: int) -> Iterator[tuple[Floats, Floats]]:
     """For each fold, class k's probability in its members and, sorted, in the others."""
     for labels, probabilities in folds:
@@ -71,19 +79,20 @@ def pooled_metrics(held_out: HeldOut) -> dict[str, float]:
     truth = np.eye(n_classes)[labels]
     confusion = truth.T @ np.eye(n_classes)[probabilities.argmax(axis=1)]
     hits, actual, called = np.diag(confusion), confusion.sum(axis=1), confusion.sum(axis=0)
-    scored = [k for k in scored_classes(n_classes) if actual[k] > 0]
+    everyone = scored_classes(n_classes)
+    scored = [k for k in everyone if actual[k] > 0]
     agreement = n * hits.sum() - actual @ called
     spread = np.sqrt((n**2 - actual @ actual) * (n**2 - called @ called))
     return {
         "accuracy": hits.sum() / n,
         "balanced_accuracy": _mean_ratio(hits, actual),
         "sensitivity": _mean_ratio(hits[scored], actual[scored]),
-        "specificity": _mean_ratio((n - actual - called + hits)[scored], n - actual[scored]),
+        "specificity": _mean_ratio((n - actual - called + hits)[everyone], n - actual[everyone]),
         "f1": _mean_ratio(2 * hits[scored], (actual + called)[scored]),
         "mcc": agreement / spread if spread else 0.0,
         "kappa": agreement / (n**2 - actual @ called) if actual @ called < n**2 else np.nan,
         "pr_auc": _mean([_average_precision(labels == k, probabilities[:, k]) for k in scored]),
-        "brier": ((probabilities - truth)[:, scored_classes(n_classes)] ** 2).sum() / n,
+        "brier": ((probabilities - truth)[:, everyone] ** 2).sum() / n,
     }
 
 

@@ -7,14 +7,13 @@ from numpy.typing import ArrayLike
 from rich.console import Console
 from rich.progress import track
 
-from omicpanel.cohort import cohort_from_arrays
 from omicpanel.config import parse_settings
-from omicpanel.evaluation.fitting import one_thread
+from omicpanel.evaluation.fitting import fit_methods, one_thread
 from omicpanel.evaluation.results import Results, evaluate
-from omicpanel.evaluation.tuning import check_methods, fit_panel
+from omicpanel.evaluation.tuning import check_methods
 from omicpanel.panel import Panels
+from omicpanel.preprocessing.build import cohort_from_arrays
 from omicpanel.preprocessing.folds import plan_folds, plan_given
-from omicpanel.preprocessing.training import TrainingSet
 from omicpanel.settings import FoldSettings
 
 
@@ -69,7 +68,6 @@ def nested_cv(
         for split in track(
             plan.splits, "Training sets", console=console, transient=True, disable=not shown
         ):
-            training = TrainingSet.of(cohort, split, settings)
-            for method, fitted in panels.items():
-                fitted[split.repeat, split.fold] = fit_panel(method, training, split.inner)
+            for method, panel in fit_methods(settings.methods, cohort, split, settings).items():
+                panels[method][split.repeat, split.fold] = panel
     return evaluate(cohort, plan, panels)

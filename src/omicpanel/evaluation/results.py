@@ -10,8 +10,8 @@ import pandas as pd
 
 from omicpanel.cohort import Cohort
 from omicpanel.evaluation import metrics
-from omicpanel.evaluation.intervals import auc_interval
-from omicpanel.evaluation.markers import selection_frequencies
+from omicpanel.evaluation.frequencies import selection_frequencies
+from omicpanel.evaluation.intervals import held_out_auc
 from omicpanel.evaluation.metrics import HeldOut
 from omicpanel.panel import FINAL, Panel, Panels
 from omicpanel.preprocessing.classes import class_membership
@@ -48,7 +48,11 @@ def evaluate(cohort: Cohort, plan: Plan, panels: Mapping[str, Panels]) -> Result
         for split, panel in zip(outer, fitted, strict=True):
             where = method, split.repeat, split.fold
             wanted = np.array([columns[name] for name in panel.features], dtype=np.int64)
-            result = panel.predict_prepared(cohort.values[np.ix_(split.test, wanted)])
+            values = cohort.values[np.ix_(split.test, wanted)]
+            if panel.batches:
+                unseen = [0.0] * wanted.size
+                values -= [panel.batches.get(cohort.batch_names[row], unseen) for row in split.test]
+            result = panel.predict_prepared(values)
             held_out.append(HeldOut(cohort.labels[split.test], result.probabilities))
             selections += [(*where, feature) for feature in panel.features]
             predictions += [
@@ -90,27 +94,15 @@ def evaluate(cohort: Cohort, plan: Plan, panels: Mapping[str, Panels]) -> Result
 def _summarise(
     cohort: Cohort, outer: Sequence[Split], held_out: Sequence[HeldOut], shares: Sequence[float]
 ) -> dict[str, float]:
-    right, pairs = metrics.ordered_pairs(held_out)
     tested = np.unique(np.concatenate([split.test for split in outer]))
-    subjects, labels = cohort.subjects[tested], cohort.labels[tested]
-    inside, outside = np.transpose(
-        [
-            [np.unique(subjects[side]).size for side in (labels == k, labels != k)]
-            for k in metrics.scored_classes(len(cohort.classes))
-        ]
-    )
     ratio = sum(split.test.size for split in outer) / sum(split.train.size for split in outer)
-    low, high = auc_interval(right, pairs, (inside, outside), ratio)
-
     repeats: dict[int, list[HeldOut]] = {}
     for split, fold in zip(outer, held_out, strict=True):
         repeats.setdefault(split.repeat, []).append(fold)
     pooled = [HeldOut(*map(np.concatenate, zip(*folds, strict=True))) for folds in repeats.values()]
     figures = pd.DataFrame(map(metrics.pooled_metrics, pooled)).mean()
     return {
-        "auc": metrics.auc(right, pairs),
-        "auc_low": low,
-        "auc_high": high,
+        **held_out_auc(held_out, cohort.labels[tested], cohort.subjects[tested], ratio),
         **{str(name): value for name, value in figures.items()},
         "n_features": round(sum(shares) * len(outer)) / len(outer),
         "stability": metrics.stability(shares, len(outer), len(cohort.features)),

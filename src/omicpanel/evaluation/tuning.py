@@ -1,18 +1,19 @@
 """From a method and an outer training set to a panel: the one place where anything is tuned."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from omicpanel.arrays import Floats, Ints
 from omicpanel.cohort import Cohort
 from omicpanel.errors import InputError, listing
+from omicpanel.evaluation.assembly import assemble_panel, empty_panel, prior_logits
 from omicpanel.evaluation.classifiers import Fits, fit_models
 from omicpanel.link import log_probabilities
 from omicpanel.methods.candidates import Candidates
 from omicpanel.methods.registry import METHODS
-from omicpanel.models import Model
-from omicpanel.panel import Panel, Scaling, Training
+from omicpanel.panel import Panel, Training
 from omicpanel.preprocessing.training import TrainingSet, gene_sets_of
 from omicpanel.settings import Settings
 from omicpanel.solvers.newton import calibrate
@@ -63,7 +64,7 @@ def fit_panel(method: str, training: TrainingSet, inner: Ints) -> Panel:
     """Choose among the method's candidates by the `inner` folds, and calibrate on those folds."""
     counts = np.bincount(training.labels).tolist()
     if training.filter.columns.size == 0:
-        return _empty_panel(method, training, Training(counts, {}, None, [NO_FEATURES]))
+        return empty_panel(method, training, Training(counts, {}, None, [NO_FEATURES]))
     fits = fit_models(propose(method, training), training)
     scores, sizes, converged = _inner_scores(method, training, inner, fits)
 
@@ -83,10 +84,15 @@ def fit_panel(method: str, training: TrainingSet, inner: Ints) -> Panel:
         notes.append(f"Warning: forced in, but constant or never measured here: {names}.")
     parameters = {name: values[best].item() for name, values in grid.items() if np.ptp(values)}
     record = Training(counts, parameters, float(losses[best]), notes)
+    if len(counts) == 2 and kept.size:
+        wanted = training.settings.tuning.specificity
+        negatives = np.exp(log_fitted[best, 1, training.labels == 0])
+        threshold = float(np.quantile(negatives, wanted, method="weibull"))
+        record = replace(record, specificity=wanted, threshold=threshold)
     if kept.size == 0:
-        return _empty_panel(method, training, record)
+        return empty_panel(method, training, record)
     model = model.calibrated(slopes[best], intercepts[best])
-    return _panel(method, training, (kept, model), record)
+    return assemble_panel(method, training, kept, model, record)
 
 
 def choose(losses: Floats, sizes: Floats, tolerance: float) -> int:
@@ -104,12 +110,11 @@ def _inner_scores(
     scores, sizes = np.zeros((n_candidates, *training.targets.shape)), np.zeros(n_candidates)
     for part, held_out in training.inner_sets(inner):
         if part.filter.columns.size == 0:
-            scores[:, :, held_out] = 0 if outer.needs_calibration else _prior(part)[:, None]
+            scores[:, :, held_out] = 0 if outer.needs_calibration else prior_logits(part)[:, None]
             continue
         fits = fit_models(propose(method, part), part)
-        kept = fits.candidates.columns
-        values = training.values(part.filter.columns[kept])[held_out]
-        scores[:, :, held_out] = fits.scores(part.standardise(values, kept))
+        z = part.standardised(training.rows[held_out], fits.candidates.columns)
+        scores[:, :, held_out] = fits.scores(z)
         sizes += fits.candidates.selected.sum(axis=1)
         converged &= fits.candidates.converged
     return scores, sizes, converged
@@ -121,23 +126,3 @@ def _edge_notes(grid: dict[str, Floats], best: int, size: int) -> Iterator[str]:
         if np.unique(values).size > 3 and size > 1 and values[best] in (values.min(), values.max()):
             end = "lower" if values[best] == values.min() else "upper"
             yield f"The chosen {name}, {values[best]:g}, is at the {end} edge of its grid."
-
-
-def _prior(training: TrainingSet) -> Floats:
-    shares = training.targets.mean(axis=1)
-    logits: Floats = np.log(shares / (1 - shares) if shares.size == 1 else shares)
-    return logits
-
-
-def _empty_panel(method: str, training: TrainingSet, record: Training) -> Panel:
-    model = Model(np.zeros((len(training.targets), 0)), _prior(training))
-    return _panel(method, training, (np.zeros(0, np.int64), model), record)
-
-
-def _panel(method: str, training: TrainingSet, fit: tuple[Ints, Model], record: Training) -> Panel:
-    (kept, model), stats, cohort = fit, training.filter, training.cohort
-    values = training.values(stats.columns[kept])
-    extremes = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
-    scaling = Scaling(training.fill(kept), stats.means[kept], stats.scales[kept], *extremes)
-    features = [cohort.features[column] for column in stats.columns[kept]]
-    return Panel(method, cohort.classes, features, cohort.preparation, scaling, model, record)

@@ -49,6 +49,15 @@ class Candidates:
         selected = np.arange(columns.size) < sizes[:, None]
         return cls({"k": sizes}, columns, selected, scores=scores, converged=converged)
 
+    def ranking(self) -> Ints:
+        """Columns of `x`, best first: all, by their scores; or else those ever selected, by their
+        summed share of each candidate's weights."""
+        if self.scores is not None:
+            return top_positions(self.scores, self.scores.size)
+        strength = np.abs(self.selected[:, None] if self.weights is None else self.weights)
+        shares = strength / np.maximum(strength.sum(axis=2, keepdims=True), 1e-300)
+        return self.columns[top_positions(shares.sum(axis=0).max(axis=0), self.columns.size)]
+
     def capped(self, most: int | None, forced: Ints) -> "Candidates":
         """Each candidate cut to its strongest features, so that with `forced` it has `most`.
 

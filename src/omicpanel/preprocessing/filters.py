@@ -44,7 +44,7 @@ def fit_filter(cohort: Cohort, rows: Ints, labels: Ints, settings: FilterSetting
     sizes = np.bincount(labels)[:, None]
     usable = np.asarray((counts >= np.maximum(settings.min_detected * sizes - 1e-9, 1)).any(axis=0))
     if settings.min_abundance is not None:
-        floor = cohort.preparation.apply(np.array([[settings.min_abundance]]), ["min_abundance"])[0]
+        floor = cohort.preparation.logged(np.array(settings.min_abundance))
         usable &= ((counts > 0) & (sums >= counts * (floor - origin))).any(axis=0)
     usable[cohort.barred] = False
     usable |= forced & counts.any(axis=0)

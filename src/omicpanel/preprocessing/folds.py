@@ -89,6 +89,7 @@ def plan_given(cohort: Cohort, settings: FoldSettings, cv: Iterable[Sequence[Arr
             "cv must be a list of (train, test) row indices, as from a splitter's split()."
         )
     splits, repeat, fold, seen = [final_split(cohort, settings)], 1, 0, set[int]()
+    declared = cohort.declared_subjects
     for number, pair in enumerate(cv, 1):
         try:
             train, test = (np.unique(np.arange(cohort.labels.size)[np.asarray(v)]) for v in pair)
@@ -96,7 +97,7 @@ def plan_given(cohort: Cohort, settings: FoldSettings, cv: Iterable[Sequence[Arr
             raise InputError(
                 f"Split {number} of cv is not a pair of row indices: {error}"
             ) from None
-        if test.size == 0 or np.intersect1d(cohort.subjects[train], cohort.subjects[test]).size:
+        if test.size == 0 or np.intersect1d(declared[train], declared[test]).size:
             raise InputError(
                 f"Split {number} of cv must hold out some samples, and no sample or subject that "
                 "it also trains on."

@@ -15,6 +15,16 @@ _SUBJECT_NAME = re.compile(
 )
 
 
+def is_subject_name(name: str) -> bool:
+    return bool(_SUBJECT_NAME.fullmatch(re.sub(r"[\W_]", "", name.casefold())))
+
+
+def subjects_in_ids(samples: Sequence[str]) -> list[str] | None:
+    """The patients in TCGA barcodes, or in ids whose normals end in .N, if some of them repeat."""
+    stems = [re.sub(r"(?i)^(TCGA[-.]\w\w[-.]\w{4})[-.].*|\.N$", r"\1", name) for name in samples]
+    return stems if len(set(stems)) < len(stems) else None
+
+
 def subject_codes(names: Sequence[str]) -> Ints:
     """Subjects numbered by first appearance, in any letter case. A blank is its own subject."""
     codes: dict[object, int] = {}
@@ -28,7 +38,7 @@ def find_subject_column(
     """The column that is named like subjects and holds ids, if there is one."""
     labels, candidates = subject_codes(columns[label]), {}
     for position, (name, cells) in enumerate(zip(header, columns, strict=True)):
-        if position == label or not _SUBJECT_NAME.fullmatch(re.sub(r"[\W_]", "", name.casefold())):
+        if position == label or not is_subject_name(name):
             continue
         codes, ids = subject_codes(cells), {cell.casefold() for cell in cells if cell}
         numbered = all(re.search(r"\d|^.$", cell) for cell in ids)

@@ -10,6 +10,7 @@ import numpy as np
 
 from omicpanel.arrays import Flags, Floats, Ints
 from omicpanel.cohort import Cohort
+from omicpanel.preprocessing.batches import batch_offsets
 from omicpanel.preprocessing.filters import Filter, fill_values, fit_filter
 from omicpanel.preprocessing.folds import Split, random_stream
 from omicpanel.preprocessing.groups import (
@@ -126,15 +127,31 @@ class TrainingSet:
         centred: Floats = 2 * (self.targets - self.targets.mean(axis=1, keepdims=True))
         return centred
 
+    @cached_property
+    def offsets(self) -> Floats | None:
+        """Batches × features: the shifts that these rows show, if batches are to be centred."""
+        cohort = self.cohort
+        if not cohort.centre_batches:
+            return None
+        return batch_offsets(
+            cohort.values, self.rows, self.labels, cohort.batches, anchored=cohort.merged
+        )
+
+    @cached_property
+    def _centred(self) -> Cohort:
+        if self.offsets is None:
+            return self.cohort
+        return replace(self.cohort, values=self.cohort.values - self.offsets[self.cohort.batches])
+
     def values(self, columns: Ints | None = None) -> Floats:
         """A copy of the unfiltered values, or of some of the cohort's columns. NaN is missing."""
-        values = self.cohort.values
+        values = self._centred.values
         return values[self.rows] if columns is None else values[np.ix_(self.rows, columns)]
 
     @property
     def filter(self) -> Filter:
         if self.place not in self.learned.filters:
-            kept = fit_filter(self.cohort, self.rows, self.labels, self.settings.filter)
+            kept = fit_filter(self._centred, self.rows, self.labels, self.settings.filter)
             if 0 < (clusters := self.settings.filter.representatives or 0) < kept.columns.size:
                 wide = replace(self, learned=Learned({self.place: kept}))
                 chosen = representatives(wide.x, clusters, self.random("representatives"))
@@ -170,17 +187,18 @@ class TrainingSet:
     def x(self) -> Floats:
         """The filtered features, imputed and standardised, with each column contiguous."""
         everything = np.arange(self.filter.columns.size)
-        x = np.asfortranarray(self.standardise(self.values(self.filter.columns), everything))
+        x = np.asfortranarray(self.standardised(self.rows, everything))
         x.flags.writeable = False
         return x
 
     def fill(self, kept: Ints) -> Floats:
         """The values that stand in for missing ones, in the columns `kept` of `x`."""
         columns = self.filter.columns[kept]
-        return fill_values(self.cohort.values, self.rows, columns, self.settings.filter.impute)
+        return fill_values(self._centred.values, self.rows, columns, self.settings.filter.impute)
 
-    def standardise(self, values: Floats, kept: Ints) -> Floats:
-        """Impute and scale, in place, any samples' values of the columns `kept` of `x`."""
+    def standardised(self, rows: Ints, kept: Ints) -> Floats:
+        """Any rows of the cohort, imputed and scaled as the columns `kept` of `x` are."""
+        values = self._centred.values[np.ix_(rows, self.filter.columns[kept])]
         missing = np.isnan(values)
         if (gappy := np.flatnonzero(missing.any(axis=0))).size:
             values[:, gappy] = np.where(missing[:, gappy], self.fill(kept[gappy]), values[:, gappy])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from omicpanel.errors import InputError, listing
 from omicpanel.sources.sheet import Sheet
-from omicpanel.sources.text import MISSING_WORDS
+from omicpanel.sources.text import unless_missing
 
 Fields = dict[str, list[str]]
 
@@ -124,7 +124,5 @@ def _characteristics(
             while column.casefold() in taken:
                 column = f"{key}_{(repeat := repeat + 1)}"
             taken.add(column.casefold())
-            # A lone minus is a class, as in receptor status.
-            missing = value != "-" and value.casefold() in MISSING_WORDS
-            cells[spellings.setdefault(column.casefold(), column)] = "" if missing else value
+            cells[spellings.setdefault(column.casefold(), column)] = unless_missing(value)
     return cells

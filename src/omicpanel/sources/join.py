@@ -1,25 +1,49 @@
-"""Join a matrix and a sample sheet into a cohort."""
+"""Join a matrix with its sample sheet by id, whichever way round the matrix is."""
 
+import re
 from dataclasses import replace
-from pathlib import Path
+from pathlib import PureWindowsPath
 
-from omicpanel.cohort import Cohort, build_cohort
 from omicpanel.errors import InputError, listing
 from omicpanel.names import match_names, repeated
-from omicpanel.preprocessing.subjects import find_subject_column
-from omicpanel.settings import Settings, Source
-from omicpanel.sources.matrix import Matrix, read_matrix
-from omicpanel.sources.sheet import Sheet, read_sheet
+from omicpanel.sources.matrix import Matrix
+from omicpanel.sources.sheet import Sheet
+
+_RUN_FILE = re.compile(r"(?i)\.(d|raw|mzml|wiff|dia|bam|cel)(\.gz)?$")
+_QUANTITY = re.compile(r"(?i)^(lfq intensity|reporter intensity corrected|intensity) ")
 
 
-def read_cohort(source: Source, settings: Settings) -> Cohort:
-    """The labelled samples that both files hold, in the order of the matrix."""
-    sheet = read_sheet(Path(source.samples), source.label)
-    label = sheet.find(source.label)
-    named = None if source.subject.lower() in {"auto", "none"} else sheet.find(source.subject)
-    matrix, id_column = _orient(read_matrix(Path(source.matrix)), sheet, label)
+def match_samples(columns: list[str], ids: list[str]) -> dict[int, int]:
+    """Rows of `ids` by columns. A run's file may be named without its folder or extension."""
+    matches = match_names(columns, ids, loosely=True)
+    if not matches and any(_RUN_FILE.search(n) or _QUANTITY.match(n) for n in (*columns, *ids)):
+        stems = (
+            [_QUANTITY.sub("", _RUN_FILE.sub("", PureWindowsPath(name).name)) for name in names]
+            for names in (columns, ids)
+        )
+        return match_names(*stems, loosely=True)
+    return matches
+
+
+def own_sheet(matrix: Matrix, label: str) -> tuple[Matrix, Sheet]:
+    """Of a table with its own labels: the matrix with samples as columns, and their fields."""
+    views = matrix, matrix.transposed()
+    matrix = max(views, key=lambda v: len(match_names([label], [*v.column_fields], loosely=True)))
+    if not match_names([label], [*matrix.column_fields], loosely=True):
+        fields = listing([*matrix.column_fields, *matrix.row_fields]) or "none"
+        raise InputError(
+            f"{matrix.name} has no row or column '{label}' (its fields of text: {fields}). Name "
+            "the classes with --label, or give a sample sheet with --samples."
+        )
+    fields_ = {"sample": matrix.columns} | matrix.column_fields
+    return matrix, Sheet.of(matrix.name, list(fields_), list(fields_.values()))
+
+
+def join_sheet(matrix: Matrix, sheet: Sheet, label: int) -> tuple[Matrix, Sheet, list[str]]:
+    """The samples that both hold, in the matrix's order, and their ids in the sheet's spelling."""
+    matrix, id_column = _orient(matrix, sheet, label)
     ids, notes = sheet.columns[id_column], list(matrix.notes)
-    rows = match_names(matrix.columns, ids, loosely=True)
+    rows = match_samples(matrix.columns, ids)
     for name, names, used in (
         (matrix.name, matrix.columns, {matrix.columns[i] for i in rows}),
         (sheet.name, ids, {ids[row] for row in rows.values()}),
@@ -29,32 +53,22 @@ def read_cohort(source: Source, settings: Settings) -> Cohort:
                 f"{name} has the same sample id more than once: {listing(twice)}. "
                 "Give each sample an id of its own."
             )
-
-    matched = set(rows.values())
-    unlabelled = [i for i in sorted(rows) if not sheet.columns[label][rows[i]]]
-    for why, left_out in (
-        ("not in the sample sheet", [s for i, s in enumerate(matrix.columns) if i not in rows]),
-        ("not in the matrix", [s or "(no id)" for row, s in enumerate(ids) if row not in matched]),
-        ("without a label", [matrix.columns[i] for i in unlabelled]),
-    ):
-        if left_out:
-            notes.append(f"Samples left out, {why} ({len(left_out)}): {listing(left_out, 100)}.")
-    kept = sorted(set(rows) - set(unlabelled))
-    sheet = sheet.take([rows[i] for i in kept])
-
-    subject = named
-    if source.subject.lower() == "auto":
-        subject = find_subject_column(sheet.header, sheet.columns, label, notes)
-    cohort = build_cohort(
-        matrix.values if len(kept) == len(matrix.columns) else matrix.values[kept],
-        (([matrix.columns[i] for i in kept]), matrix.rows),
-        sheet.columns[label],
-        None if subject is None else sheet.columns[subject],
-        settings,
+    kept, matched = sorted(rows), set(rows.values())
+    note_left_out(
+        notes, "not in the sample sheet", [s for i, s in enumerate(matrix.columns) if i not in rows]
     )
-    if subject is not None:
-        notes.append(_subject_note(sheet.header[subject], cohort, asked=named is not None))
-    return replace(cohort, notes=notes + cohort.notes)
+    note_left_out(
+        notes, "not in the matrix", [s or "(no id)" for i, s in enumerate(ids) if i not in matched]
+    )
+    values = matrix.values if len(kept) == len(matrix.columns) else matrix.values[kept]
+    columns = [matrix.columns[i] for i in kept]
+    matrix = replace(matrix, columns=columns, values=values, notes=notes, column_fields={})
+    return matrix, sheet.take([rows[i] for i in kept]), [ids[rows[i]] for i in kept]
+
+
+def note_left_out(notes: list[str], why: str, samples: list[str]) -> None:
+    if samples:
+        notes.append(f"Samples left out, {why} ({len(samples)}): {listing(samples, 100)}.")
 
 
 def _orient(matrix: Matrix, sheet: Sheet, label: int) -> tuple[Matrix, int]:
@@ -64,11 +78,11 @@ def _orient(matrix: Matrix, sheet: Sheet, label: int) -> tuple[Matrix, int]:
     for turned, view in enumerate((matrix, matrix.transposed())):
         for i in others:
             ids = list(dict.fromkeys(filter(None, sheet.columns[i])))
-            found = len(match_names(ids, view.columns, loosely=True))
+            found = len(match_samples(view.columns, ids))
             plain = "sample" in sheet.header[i].casefold()
             # Row numbers match by accident, so a column of real names goes before them.
-            worded = not all(name.isdigit() for name in ids)
-            options.append(((found > len(ids) / 2 and worded, found, plain, -turned, -i), view, i))
+            worded = found > len(ids) / 2 > 1 and not all(name.isdigit() for name in ids)
+            options.append(((worded, found, plain, -turned, -i), view, i))
         if max(score for score, _, _ in options)[:2] == (True, len(matrix.columns)):
             break
     score, view, column = max(options, key=lambda option: option[0])
@@ -79,17 +93,3 @@ def _orient(matrix: Matrix, sheet: Sheet, label: int) -> tuple[Matrix, int]:
             f"{listing(sheet.columns[others[0]], 3)}."
         )
     return view, column
-
-
-def _subject_note(column: str, cohort: Cohort, *, asked: bool) -> str:
-    count = int(cohort.subjects.max()) + 1
-    if count == len(cohort.samples):
-        return (
-            f"Warning: no subject repeats in the column '{column}'. If some samples share a "
-            "subject, give them the same id there, or the performance will be overstated."
-        )
-    way_out = "" if asked else " The column was found by its name; subject 'none' turns this off."
-    return (
-        f"The column '{column}' names {count} subjects. A subject's samples stay on one side of "
-        f"every fold.{way_out}"
-    )

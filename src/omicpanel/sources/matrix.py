@@ -2,9 +2,10 @@
 
 import csv
 import io
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,152 +13,164 @@ import pyarrow.csv
 
 from omicpanel.arrays import Floats
 from omicpanel.errors import InputError, listing
+from omicpanel.limits import check_table_size
+from omicpanel.sources.layout import Layout
+from omicpanel.sources.stream import check_bytes, opened
 from omicpanel.sources.text import Table
 
 _USUAL_MISSING = ["", "NA", "NaN", "nan", "N/A", "#N/A", "null", "NULL"]
 
+Columns = dict[int, pa.ChunkedArray]
+
 
 @dataclass(frozen=True)
 class Matrix:
-    """A file's numbers, as columns × rows: samples × features in the usual layout."""
+    """A file's numbers, as columns × rows: samples × features in the usual layout.
+
+    Its columns of text are `row_fields`, and its rows of text `column_fields`.
+    """
 
     name: str
     rows: list[str]
     columns: list[str]
     values: Floats
     notes: list[str]
+    row_fields: dict[str, list[str]] = field(default_factory=dict)
+    column_fields: dict[str, list[str]] = field(default_factory=dict)
 
     def transposed(self) -> "Matrix":
-        return Matrix(self.name, self.columns, self.rows, self.values.T, self.notes)
+        fields = self.column_fields, self.row_fields
+        return Matrix(self.name, self.columns, self.rows, self.values.T, self.notes, *fields)
 
-
-@dataclass(frozen=True)
-class Layout:
-    """Where a table's header is. `header` has a name, maybe empty, for each cell of a row."""
-
-    table: Table
-    line: int
-    header: list[str]
-    ids: int
-
-
-def read_matrix(path: Path) -> Matrix:
-    """The numbers of a table whose first column names its rows."""
-    layout = _find_layout(Table.open(path))
-    header, notes = layout.header, list[str]()
-    wanted = [i for i in range(layout.ids + 1, len(header)) if header[i]]
-    try:
-        ids, columns = _read_clean(layout, wanted)
-    except pa.ArrowInvalid:
-        ids, columns, wanted = _read_carefully(layout, wanted, notes)
-    del layout
-    values = np.empty((len(columns), len(ids)))
-    for row in values:
-        row[:] = columns.pop(0).to_numpy(zero_copy_only=False)
-
-    if "" in ids:
-        named = np.array([bool(name) for name in ids])
-        if unnamed := int((~np.isnan(values[:, ~named])).any(axis=0).sum()):
-            notes.append(f"{unnamed:,} rows of the matrix have values but no id, and are left out.")
-        ids, values = [name for name in ids if name], values[:, named]
-    if values.size == 0:
-        raise InputError(f"{path} has no numbers under its header.")
-    return Matrix(str(path), ids, [header[i] for i in wanted], values, notes)
-
-
-def _find_layout(table: Table) -> Layout:
-    """The header is the first row that is about as full as the fullest; titles above are not."""
-    width = table.usual_width()
-    rows = {line: row for line, row in table.head.items() if len(row) >= width - 1}
-    first = min((next(i for i, cell in enumerate(row) if cell) for row in rows.values()), default=0)
-    filled = {line: sum(map(bool, row[first + 1 :])) for line, row in rows.items()}
-    if not any(filled.values()):
-        raise InputError(
-            f"{table.text.name} has no columns of numbers. Separate cells by tabs, commas or "
-            "semicolons, with ids in the first column."
+    def without_rows(self, dropped: Sequence[bool], why: str) -> "Matrix":
+        if not any(dropped):
+            return self
+        kept = np.flatnonzero(np.logical_not(dropped))
+        names = [name for name, gone in zip(self.rows, dropped, strict=True) if gone and name]
+        note = (
+            f"Left out {why} ({len(self.rows) - kept.size:,}){': ' * bool(names)}{listing(names)}."
         )
-    line = next(line for line in rows if 2 * filled[line] > max(filled.values()))
-    header = rows[line]
-    if len(header) == width - 1:
-        trailing = all(not row[-1] for row in rows.values() if len(row) == width)
-        # Either each row ends in a separator, or R has left out the name of its row names.
-        header = [*header, ""] if trailing else ["", *header]
-    body = [row for number, row in rows.items() if number > line]
-    # pandas and R write row numbers in front of the ids.
-    counted = [row[first] for row in body] in (
-        [str(i + offset) for i in range(len(body))] for offset in (0, 1)
+        return replace(
+            self,
+            rows=[self.rows[i] for i in kept],
+            values=self.values.take(kept, axis=1),
+            notes=[*self.notes, note] if why else self.notes,
+            row_fields={name: [cells[i] for i in kept] for name, cells in self.row_fields.items()},
+        )
+
+
+def read_matrix(table: Table, layout: Layout, path: Path | None = None) -> Matrix:
+    """The columns that `layout` names. With a `path`, `table` holds only the file's start."""
+    types = dict.fromkeys(
+        [*layout.texts, *([] if layout.ids is None else [layout.ids])], pa.string()
     )
-    if counted and any(char.isalpha() and char not in "eEnNaA" for char in _second(body, first)):
-        first += 1
-    return Layout(table, line, header, first)
+    notes: list[str] = []
+    try:
+        with opened(path) if path else io.BytesIO(table.text.data) as file:
+            source = _Limited(file, table.text.name, len(layout.numbers))
+            kinds = types | dict.fromkeys(layout.numbers, pa.float64())
+            columns = _parse(source, table, (layout.line, len(layout.header)), kinds)
+    except (pa.ArrowInvalid, UnicodeError):
+        columns, layout = _read_carefully(Table.open(path) if path else table, layout, notes)
+    return assemble(table.text.name, layout, columns, notes)
 
 
-def _second(body: Iterable[list[str]], first: int) -> str:
-    return "".join(row[first + 1] for row in body if len(row) > first + 1)
+def assemble(name: str, layout: Layout, columns: Columns, notes: list[str]) -> Matrix:
+    """A matrix from parsed columns, which are given up one by one to save memory."""
+    if not layout.numbers or not (size := len(columns[layout.numbers[0]])):
+        raise InputError(f"{name} has no numbers under its header.")
+
+    def text(position: int) -> list[str]:
+        return ["" if c is None else str(c).strip() for c in columns.pop(position).to_pylist()]
+
+    ids = [str(row + 1) for row in range(size)] if layout.ids is None else text(layout.ids)
+    values = np.empty((len(layout.numbers), size))
+    for row, position in zip(values, layout.numbers, strict=True):
+        start = 0
+        for chunk in columns.pop(position).chunks:
+            row[start : (start := start + len(chunk))] = chunk.to_numpy(zero_copy_only=False)
+    pa.default_memory_pool().release_unused()
+    header = layout.header
+    row_fields = {header[i]: text(i) for i in layout.texts}
+    column_fields = {r[layout.ids or 0]: [r[i] for i in layout.numbers] for r in layout.text_rows}
+    names = [header[i] for i in layout.numbers]
+    matrix = Matrix(name, ids, names, values, notes, row_fields, column_fields)
+    unnamed = [not name for name in ids]
+    if np.isnan(values[:, unnamed]).all():
+        return matrix.without_rows(unnamed, "")
+    return matrix.without_rows(unnamed, "as rows with no id")
 
 
-def _read_columns(
-    data: bytes, options: pyarrow.csv.ReadOptions, separator: str, types: dict[int, pa.DataType]
-) -> list[pa.ChunkedArray]:
-    options.block_size = 2**24
+class _Limited(io.RawIOBase):
+    """A file that refuses to be read past the size limits."""
+
+    def __init__(self, file: io.BufferedIOBase, name: str, width: int) -> None:
+        self._file, self._name, self._width, self._bytes, self._lines = file, name, width, 0, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        data = self._file.read(size)
+        self._bytes += len(data)
+        self._lines += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+        check_bytes(self._bytes, self._name)
+        check_table_size(self._lines, self._width, self._name)
+        return data
+
+
+def _parse(source: Any, table: Table, shape: tuple[int, int], types: dict[int, Any]) -> Columns:
+    """`shape` is the lines to skip, and the cells in a row."""
+    reading = pyarrow.csv.ReadOptions(
+        skip_rows=shape[0],
+        column_names=[str(i) for i in range(shape[1])],
+        encoding=table.text.encoding,
+        block_size=2**24,
+    )
     conversion = pyarrow.csv.ConvertOptions(
         column_types={str(i): kind for i, kind in types.items()},
         include_columns=[str(i) for i in types],
         null_values=_USUAL_MISSING,
     )
-    parsing = pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=b'"' in data)
-    table = pyarrow.csv.read_csv(pa.BufferReader(data), options, parsing, conversion)
-    return list(table.columns)
+    quoted = b'"' in table.text.data
+    parsing = pyarrow.csv.ParseOptions(delimiter=table.separator, newlines_in_values=quoted)
+    return dict(zip(types, pyarrow.csv.read_csv(source, reading, parsing, conversion), strict=True))
 
 
-def _read_clean(layout: Layout, wanted: list[int]) -> tuple[list[str], list[pa.ChunkedArray]]:
-    """The quick way, for a file whose rows are even and whose cells are plain numbers."""
-    text = layout.table.text
-    options = pyarrow.csv.ReadOptions(
-        skip_rows=layout.line,
-        column_names=[str(i) for i in range(len(layout.header))],
-        encoding=text.encoding,
-    )
-    types = {layout.ids: pa.string()} | dict.fromkeys(wanted, pa.float64())
-    ids, *columns = _read_columns(text.data, options, layout.table.separator, types)
-    return [name.strip() for name in ids.to_pylist()], columns
-
-
-def _read_carefully(
-    layout: Layout, wanted: list[int], notes: list[str]
-) -> tuple[list[str], list[pa.ChunkedArray], list[int]]:
-    """The way for all other files. It gives the ids, the numbers and the columns that hold them."""
+def _read_carefully(table: Table, layout: Layout, notes: list[str]) -> tuple[Columns, Layout]:
+    """The slow way, for a file whose rows are uneven or whose cells are not all plain numbers."""
     from omicpanel.sources.numbers import holds_numbers, parse_numbers, tidy_cells
 
-    table, header, lines = layout.table, layout.header, []
-    even = io.StringIO()
-    writer = csv.writer(even, delimiter="\t")
-    width = max([layout.ids, *wanted]) + 1
+    header, lines, even = layout.header, [], io.StringIO()
+    writer = csv.writer(even, delimiter="\t", quoting=csv.QUOTE_ALL)
+    used = [*layout.numbers, *layout.texts, layout.ids or 0]
+    width, needed = max(used) + 1, max(layout.numbers, default=0) + 1
     for line, row in table.rows():
         if line <= layout.line or row == header:
             continue
-        if len(row) < width and (row[0].startswith(("#", "!")) or len(row) == 1):
+        if len(row) < needed and (row[0].startswith(("#", "!")) or len(row) == 1):
             notes.append(f"Line {line} of the matrix is text, not data, and is left out.")
-        elif len(row) < width or any(row[len(header) :]):
+        elif len(row) < needed or any(row[len(header) :]):
             raise InputError(
                 f"{table.text.name}, line {line}, has {len(row)} cells under a header of "
                 f"{len(header)}. The file may be cut short, or a cell may hold the separator."
             )
         else:
-            writer.writerow(row[:width])
+            writer.writerow(row[:width] + [""] * (width - len(row)))
             lines.append(line)
+            check_table_size(len(lines), len(layout.numbers), table.text.name)
     if not lines:
-        return [], [], []
-    options = pyarrow.csv.ReadOptions(column_names=[str(i) for i in range(width)])
-    types = dict.fromkeys([layout.ids, *wanted], pa.string())
-    ids, *columns = _read_columns(even.getvalue().encode(), options, "\t", types)
-    cells = {i: tidy_cells(column) for i, column in zip(wanted, columns, strict=True)}
-    numeric = [i for i in wanted if holds_numbers(cells[i])]
-    if words := [header[i] for i in sorted(set(wanted) - set(numeric))]:
-        notes.append(f"These columns of the matrix hold text, and are left out: {listing(words)}.")
+        return {}, replace(layout, numbers=[])
+    plain = Table(replace(table.text, data=even.getvalue().encode(), encoding="utf_8"), "\t", {})
+    types = dict.fromkeys(used, pa.string())
+    columns = _parse(pa.BufferReader(plain.text.data), plain, (0, width), types)
+    cells = {i: tidy_cells(columns[i]) for i in layout.numbers}
+    numeric = [i for i in layout.numbers if holds_numbers(cells[i])]
 
     def locate(column: int, row: int) -> str:
         return f"{table.text.name}, line {lines[row]}, column '{header[numeric[column]]}',"
 
     numbers = parse_numbers([cells[i] for i in numeric], table.separator, locate)
-    return ids.to_pylist(), numbers, numeric
+    texts = sorted({*layout.texts, *layout.numbers} - {*numeric})
+    columns |= dict(zip(numeric, numbers, strict=True))
+    return columns, replace(layout, numbers=numeric, texts=texts)

@@ -6,9 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from omicpanel.errors import InputError
-from omicpanel.sources.text import MISSING_WORDS
+from omicpanel.sources.text import NO_VALUE
 
-NO_VALUE = MISSING_WORDS | {"none", "nd", "n.d.", "filtered"}
 _NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
 
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from omicpanel.errors import InputError
 from omicpanel.names import find_name, match_names
-from omicpanel.sources.text import MISSING_WORDS, Table
+from omicpanel.sources.text import Table, unless_missing
 
 
 @dataclass(frozen=True)
@@ -16,6 +15,10 @@ class Sheet:
     name: str
     header: list[str]
     columns: list[list[str]]
+
+    @classmethod
+    def of(cls, name: str, header: list[str], columns: list[list[str]]) -> "Sheet":
+        return cls(name, header, [[*map(unless_missing, cells)] for cells in columns])
 
     def find(self, column: str) -> int:
         position = find_name(column, self.header, f"{self.name} has no column")
@@ -29,10 +32,9 @@ class Sheet:
         return Sheet(self.name, self.header, columns)
 
 
-def read_sheet(path: Path, label: str) -> Sheet:
+def read_sheet(table: Table, label: str) -> Sheet:
     """The table under the first row that names the label column, with repeated rows left out."""
-    table = Table.open(path)
-    width = table.usual_width()
+    path, width = table.text.name, table.usual_width()
     if width < 2:
         raise InputError(f"{path} has one column. It needs one of sample ids and one of labels.")
     filled = {line: sum(map(bool, row)) for line, row in table.head.items()}
@@ -54,12 +56,7 @@ def read_sheet(path: Path, label: str) -> Sheet:
                 "Put quotation marks around a cell that holds the separator."
             )
         cells = (row + [""] * len(header))[: len(header)]
-        rows[tuple("" if _is_missing(cell) else cell for cell in cells)] = None
+        rows[tuple(map(unless_missing, cells))] = None
     if not rows:
         raise InputError(f"{path} has a header but no samples.")
-    return Sheet(str(path), header, [list(column) for column in zip(*rows, strict=True)])
-
-
-def _is_missing(cell: str) -> bool:
-    # In a sheet a lone minus is a class, as in receptor status.
-    return cell != "-" and cell.casefold() in MISSING_WORDS
+    return Sheet(path, header, [list(column) for column in zip(*rows, strict=True)])

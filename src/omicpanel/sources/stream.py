@@ -1,4 +1,4 @@
-"""Read a service's file, plain or gzip by its content, within the size limit."""
+"""Read a file, plain or gzip by its content, within the size limit."""
 
 import gzip
 import io
@@ -23,7 +23,7 @@ def check_bytes(size: int, name: object) -> None:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[io.BufferedIOBase]:
+def opened(path: Path) -> Iterator[io.BufferedIOBase]:
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
     try:
@@ -41,14 +41,14 @@ def decode(data: bytes) -> str:
 
 
 def first_text(path: Path, size: int = 2**16) -> str:
-    with _opened(path) as file:
+    with opened(path) as file:
         return decode(file.read(size))
 
 
 def chunks(path: Path) -> Iterator[bytes]:
     """The content in pieces that end where a line ends."""
     size = 0
-    with _opened(path) as file:
+    with opened(path) as file:
         while chunk := file.read(_CHUNK_BYTES):
             chunk += file.readline(limits.MAX_FILE_BYTES)
             check_bytes(size := size + len(chunk), path)

@@ -11,10 +11,12 @@ class Study:
     """`sheet` holds the source's own sample fields; its first column names the matrix's samples.
 
     `symbols` gives the gene of each feature id that has exactly one.
-    `counts` marks raw read counts.
+    `probes` says that the features stand for those genes; `counts` marks raw read counts.
     """
 
     matrix: Matrix
     sheet: Sheet | None = None
     symbols: dict[str, str] = field(default_factory=dict)
     counts: bool = False
+    probes: bool = False
+    zeros_missing: bool = False

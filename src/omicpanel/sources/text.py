@@ -10,15 +10,16 @@ from itertools import islice
 from pathlib import Path
 
 import charset_normalizer
-import pyarrow as pa
 
 from omicpanel.errors import InputError
-from omicpanel.limits import MAX_FILE_BYTES
+from omicpanel.sources.stream import check_bytes, chunks, opened
 
 MISSING_WORDS = frozenset(
     {"", "na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", "#num!", "#div/0!", "#value!", "-"}
     | {"--", "---", ".", "?", "missing", "–", "—"}
 )
+NO_VALUE = MISSING_WORDS | {"none", "nd", "n.d.", "filtered"}
+_START_BYTES = 2**22
 _LINES_TO_JUDGE = 200
 _CHARACTERS_TO_JUDGE = 2**20
 
@@ -36,25 +37,22 @@ class Text:
         return (line.removeprefix("\ufeff") for line in stream)
 
 
-def read_text(path: Path) -> Text:
-    if not path.is_file():
-        raise InputError(f"There is no file {path}.")
-    try:
-        chunks, size = [], path.stat().st_size
-        with pa.input_stream(path) as stream:
-            while size <= MAX_FILE_BYTES and (chunk := stream.read(2**24)):
-                chunks.append(chunk)
-                size = sum(map(len, chunks))
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error}") from None
-    if size > MAX_FILE_BYTES:
-        raise InputError(f"{path} holds more than the limit of {MAX_FILE_BYTES // 2**30} GB.")
-    data = b"".join(chunks)
-    chunks.clear()
+def unless_missing(cell: str) -> str:
+    """A sheet's cell, or blank. A lone minus is a class, as in receptor status."""
+    return "" if cell != "-" and cell.casefold() in MISSING_WORDS else cell
+
+
+def read_text(path: Path, most: int | None = None) -> Text:
+    """A file, or its first `most` bytes up to the end of a character."""
+    with opened(path) as file:
+        check_bytes(path.stat().st_size, path)
+        data = file.read(most) if most else b"".join(chunks(path))
+    if len(data) == most:
+        data = data[: next((n for n in range(most, 0, -2) if data[n - 1] < 128), 0)]
     encodings = ["utf_8", "utf_16", "cp1252"]
     match = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=9).best()
     if match is None or "\0" in data[:4096].decode(match.encoding, "ignore"):
-        raise InputError(f"{path} is not a text file. Save the table as CSV or TSV.")
+        raise InputError(f"{path} is not a text file. Save the table as CSV, TSV or Excel.")
     return Text(str(path), data, match.encoding)
 
 
@@ -67,16 +65,25 @@ class Table:
     head: dict[int, list[str]]
 
     @classmethod
-    def open(cls, path: Path) -> "Table":
-        text, lines, size = read_text(path), [], 0
+    def open(cls, path: Path, *, start_only: bool = False) -> "Table":
+        """With `start_only`, a large file is read just as far as its `head` needs."""
+        text = read_text(path, _START_BYTES if start_only else None)
+        if start_only and len(text.data) > _START_BYTES / 2 and text.data.count(b"\n") < 40:
+            # The rows are so long that the last, cut one would be among the first.
+            text = read_text(path)
+        return cls.of(text)
+
+    @classmethod
+    def of(cls, text: Text, separator: str | None = None) -> "Table":
+        lines, size = [], 0
         for line in islice(filter(str.strip, text.lines()), _LINES_TO_JUDGE):
             lines.append(line)
             if (size := size + len(line)) > _CHARACTERS_TO_JUDGE and len(lines) > 30:
                 break
-        if not lines:
-            raise InputError(f"{path} is empty.")
-        separator = _separator(lines)
-        return cls(text, separator, dict(islice(_rows(text, separator), len(lines))))
+        separator = separator or _separator(lines)
+        if not (head := dict(islice(_rows(text, separator), len(lines)))):
+            raise InputError(f"{text.name} is empty.")
+        return cls(text, separator, head)
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row that is not empty, with its line number."""

@@ -1,0 +1,16 @@
+import json
+from pathlib import Path
+
+from omicpanel.jobs import logged
+from omicpanel.tsv import save_rows
+
+with logged(snakemake.log[0]):
+    tables = {"figures": [], "predictions": [], "notes": []}
+    for path in map(Path, snakemake.input.outcomes):
+        outcome = json.loads(path.read_text())
+        outcome["notes"] = [{"note": note} for note in outcome["notes"]]
+        which = {"cohort": path.parents[1].name, "method": path.stem}
+        for table, rows in tables.items():
+            rows += [which | row for row in outcome[table]]
+    for table, rows in tables.items():
+        save_rows(Path(snakemake.output[table]), rows)

@@ -1,0 +1,49 @@
+"""The options that several commands share, and the config keys that they set."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def option(metavar: str, text: str, default: object = None, name: str | None = None) -> Any:
+    text = text if default is None else f"{text} [{default}]"
+    return typer.Option(*filter(None, [name]), metavar=metavar, help=text)
+
+
+PanelFile = Annotated[Path, typer.Argument(help="A panel's JSON file.")]
+Label = Annotated[str | None, option("COLUMN", "The field that holds the classes.", "label")]
+Classes = Annotated[str | None, option("A,B", "The classes to keep; NAME=REGEX renames or merges.")]
+Where = Annotated[
+    list[str] | None, option("FIELD=VALUE", "Keep only these samples; also != and ~REGEX.")
+]
+Subject = Annotated[
+    str | None, option("COLUMN", "The field of subjects, or 'none'.", "found by its name")
+]
+SubjectPattern = Annotated[str | None, option("REGEX", "The part of a field that is the subject.")]
+Platform = Annotated[str | None, option("GPL", "Which of a GEO series' platforms.")]
+FeatureTable = Annotated[
+    Path | None, option("FILE", "A table of features and their gene symbols.", name="--features")
+]
+MatrixTab = Annotated[str | None, option("TEXT", "The workbook's tab that holds the matrix.")]
+SamplesTab = Annotated[str | None, option("TEXT", "The workbook's tab that holds the sheet.")]
+Log = Annotated[str | None, option("auto|yes|no", "Take logarithms?", "auto")]
+Normalise = Annotated[str | None, option("auto|none|counts|median", "Per sample.", "auto")]
+Replicates = Annotated[
+    str | None, option("COLUMN", "Average the samples that agree in this field.")
+]
+ExcludeSamples = Annotated[str | None, option("A,B", "Samples to leave out.")]
+
+# The options whose config keys lie in a section.
+_SECTIONS = {
+    "tuning": ("max_features", "classifier", "specificity"),
+    "features": ("force", "exclude", "candidates"),
+    "filter": ("min_abundance", "impute"),
+}
+
+
+def config_keys(arguments: dict[str, Any], *others: str) -> dict[str, Any]:
+    """The arguments that were given, but for `others`, by their dotted config keys."""
+    sections = {key: f"{section}.{key}" for section, keys in _SECTIONS.items() for key in keys}
+    given = {key: value for key, value in arguments.items() if value not in (None, (), [])}
+    return {sections.get(key, key): value for key, value in given.items() if key not in others}

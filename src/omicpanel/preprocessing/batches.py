@@ -1,0 +1,76 @@
+"""Find batches, tell whether they go with the label, and learn their offsets."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from omicpanel.arrays import Floats, Ints
+
+CONFOUNDED_BELOW = 0.01
+_BATCH_NAME = re.compile(
+    r"(tmt|itraq|ms|seq|sequencing|study|collection|clinical|tissuesource|sample|processing)?"
+    r"(batch|site|plate|plex|cent(er|re)|hospital|institution|lab|cohort|flowcell|scandate|rundate)"
+    r"(id|no|nr|num|number|name|code)?"
+)
+_ROUNDS = 30
+
+
+def is_batch_name(name: str) -> bool:
+    return bool(_BATCH_NAME.fullmatch(re.sub(r"[\W_]", "", name.casefold())))
+
+
+def association(
+    first: Sequence[object] | Ints, second: Sequence[object] | Ints
+) -> tuple[float, float]:
+    """Cramér's V of two groupings of the samples, and the p of Pearson's test."""
+    from scipy.special import chdtrc
+
+    rows, columns = (np.unique(np.asarray(v), return_inverse=True)[1] for v in (first, second))
+    table = np.zeros((rows.max() + 1, columns.max() + 1))
+    np.add.at(table, (rows, columns), 1)
+    if min(table.shape) < 2:
+        return 0.0, 1.0
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / rows.size
+    statistic = ((table - expected) ** 2 / expected).sum()
+    strength = np.sqrt(statistic / rows.size / (min(table.shape) - 1))
+    return float(strength), float(chdtrc((table.shape[0] - 1) * (table.shape[1] - 1), statistic))
+
+
+def find_batch_column(
+    header: Sequence[str], columns: Sequence[Sequence[str]], label: int, labels: Sequence[str]
+) -> int | None:
+    """Of the columns that are named like batches and hold groups, that nearest to the label."""
+    found = [
+        position
+        for position, (name, cells) in enumerate(zip(header, columns, strict=True))
+        if position != label and is_batch_name(name) and 1 < len({*cells}) <= len(cells) / 2
+    ]
+    return min(found, key=lambda position: association(columns[position], labels)[1], default=None)
+
+
+def batch_offsets(
+    values: Floats, rows: Ints, labels: Ints, batches: Ints, *, anchored: bool
+) -> Floats:
+    """Batches × features: each batch's shift among `rows`, allowing for its mix of classes.
+
+    `batches` covers all samples; a batch with none of the rows gets zero. Shifts are from the
+    mean of the batches or, if `anchored`, from the first.
+    """
+    from omicpanel.solvers.moments import class_moments
+
+    n_batches, n_classes = batches.max() + 1, labels.max() + 1
+    cells, places = np.unique(batches[rows] * n_classes + labels, return_inverse=True)
+    _, counts, sums, _ = class_moments(values, rows, places)
+    batch_of, class_of = np.divmod(cells, n_classes)
+    in_batch, in_class = np.eye(n_batches)[:, batch_of], np.eye(n_classes)[:, class_of]
+    batch_sizes, class_sizes = in_batch @ counts, np.maximum(in_class @ counts, 1)
+    # Backfitting from the batch means: what batch and class could both explain goes to the batch.
+    effects = np.zeros((n_classes, values.shape[1]))
+    for _ in range(_ROUNDS):
+        offsets = in_batch @ (sums - counts * effects[class_of]) / np.maximum(batch_sizes, 1)
+        effects = in_class @ (sums - counts * offsets[batch_of]) / class_sizes
+    level = (batch_sizes * offsets).sum(axis=0) / np.maximum(batch_sizes.sum(axis=0), 1)
+    if anchored:
+        level = np.where(batch_sizes[0] > 0, offsets[0], level)
+    return np.where(batch_sizes > 0, offsets - level, 0)

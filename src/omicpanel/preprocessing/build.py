@@ -1,0 +1,203 @@
+"""Make a cohort of raw samples: one sample at a time, but for the decision on their scale."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from omicpanel.cohort import Cohort
+from omicpanel.errors import InputError, listing
+from omicpanel.inputs import as_column, as_matrix
+from omicpanel.limits import check_size
+from omicpanel.names import repeated, unify_case
+from omicpanel.preprocessing.choices import resolve_choices
+from omicpanel.preprocessing.classes import order_classes
+from omicpanel.preprocessing.duplicates import find_duplicates, join_subjects, profiles
+from omicpanel.preprocessing.scale import Preparation, average_columns, decide_preparation
+from omicpanel.preprocessing.subjects import subject_codes
+from omicpanel.raw import RawCohort
+from omicpanel.settings import Settings
+
+_DATE = re.compile(r"\d\d?-(Mar|Sep|Oct|Dec|Feb|Nov|Apr)(\.\d)?|\d{4}-\d\d-\d\d( 00:00:00)?")
+_LEAST_SHARED_FEATURES = 2
+
+
+def cohort_from_arrays(X: object, y: object, subjects: object, settings: Settings) -> Cohort:
+    """The cohort of a Python caller's samples × features, classes and, if not None, subjects."""
+    values, samples, features = as_matrix(X)
+    labels = as_column(y, X, "y")
+    if unlabelled := [name for name, label in zip(samples, labels, strict=True) if not label]:
+        raise InputError(
+            f"These samples have no class in y: {listing(unlabelled)}. Leave them out."
+        )
+    owners = None if subjects is None else as_column(subjects, X, "subjects")
+    return build_cohort(RawCohort(values, samples, features, labels, owners), settings)
+
+
+def build_cohort(
+    raw: RawCohort,
+    settings: Settings,
+    further: Mapping[str, tuple[RawCohort, Settings]] | None = None,
+) -> Cohort:
+    """`further` cohorts, each with its own scale, are merged with the first for training."""
+    preparation, ready, probes = prepare(raw, settings)
+    if further:
+        parts = {name: prepare(*part)[1] for name, part in further.items()}
+        ready = _merge({"main": ready} | parts)
+    notes, labels = list(ready.notes), unify_case(ready.labels)
+    if respelled := {
+        f"'{a}' as '{b}'" for a, b in zip(ready.labels, labels, strict=True) if a != b
+    }:
+        notes.append(f"Labels read as one class: {listing(sorted(respelled))}.")
+    classes = order_classes(labels, settings.positive)
+    if len(classes) == 2:
+        notes.append(f"The positive class is '{classes[1]}', against '{classes[0]}'.")
+    if dates := [name for name in ready.features if _DATE.fullmatch(name)]:
+        notes.append(f"Warning: a spreadsheet has turned feature ids into dates: {listing(dates)}.")
+    if missing := sum(int(np.isnan(sample).sum()) for sample in ready.values):
+        notes.append(
+            f"{missing:,} values ({missing / ready.values.size:.1%}) are missing. They are imputed "
+            "from each training set."
+        )
+    centre = bool(further) if settings.centre_batches is None else settings.centre_batches
+    if centre and not ready.roles.get("batch"):
+        raise InputError("Batches can be centred only if there is a batch column. Give --batch.")
+    if centre:
+        notes.append(
+            f"Each training set learns and removes the shifts by '{ready.roles['batch']}'."
+        )
+
+    declared = subject_codes(ready.subjects or [""] * len(labels))
+    duplicates = find_duplicates(profiles(ready.values))
+    subjects = (
+        join_subjects(declared, duplicates) if settings.duplicates == "together" else declared
+    )
+    if subjects.max() < declared.max():
+        notes.append("Near-identical samples are kept in the same fold, as one subject.")
+    genes = [ready.symbols.get(name, name) for name in ready.features]
+    forced, barred = resolve_choices(ready.features, genes, settings.features, notes)
+    return Cohort(
+        values=ready.values,
+        samples=ready.samples,
+        features=ready.features,
+        genes=genes,
+        probes=probes,
+        forced=forced,
+        barred=barred,
+        classes=classes,
+        labels=np.array([classes.index(label) for label in labels]),
+        subjects=subjects,
+        declared_subjects=declared,
+        duplicates=duplicates,
+        fields=ready.fields,
+        roles=ready.roles,
+        covariates=ready.covariates,
+        centre_batches=centre,
+        merged=bool(further),
+        preparation=preparation,
+        notes=notes,
+    )
+
+
+def prepare(
+    raw: RawCohort, settings: Settings
+) -> tuple[Preparation, RawCohort, dict[str, list[str]]]:
+    """The preparation, the samples after it, and the raw ids behind each gene."""
+    check_size(*raw.values.shape)
+    preparation, notes = decide_preparation(raw, settings), list(raw.notes)
+    how = "as the values suggest" if settings.log == "auto" else "as asked"
+    notes.append(f"Scale, {how}: {preparation.describe()}.")
+    values, names = preparation.apply(raw.values, raw.features), raw.features
+    probes: dict[str, list[str]] = {}
+    if raw.by_gene:
+        names = [raw.symbols.get(name, "") for name in raw.features]
+        for gene, name in dict.fromkeys(zip(names, raw.features, strict=True)):
+            probes.setdefault(gene, []).append(name)
+        unmapped = len(probes.pop("", []))
+        notes.append(
+            f"Features are {len(probes):,} genes, each the mean of its probes on that scale. "
+            f"{unmapped:,} probes without exactly one gene are left out."
+        )
+    elif twice := repeated(names):
+        notes.append(f"Features of one id are averaged ({len(twice)} ids): {listing(twice)}.")
+    values, features = average_columns(values, names)
+    symbols = {} if raw.by_gene else raw.symbols
+    ready = replace(raw, values=values, features=features, symbols=symbols, notes=notes)
+    return preparation, average_replicates(ready), probes
+
+
+def average_replicates(raw: RawCohort) -> RawCohort:
+    """One sample for each name in `replicates`, with the fields of the first."""
+    if raw.replicates is None:
+        return raw
+    names = [name or sample for name, sample in zip(raw.replicates, raw.samples, strict=True)]
+    values, samples = average_columns(raw.values.T, names)
+    first = {name: row for row, name in reversed(list(enumerate(names)))}
+    for role, cells in (("class", raw.labels), ("subject", raw.subjects or names)):
+        pairs = zip(names, cells, strict=True)
+        if mixed := {n for n, cell in pairs if cell.casefold() != cells[first[n]].casefold()}:
+            raise InputError(
+                f"The replicates of {listing(sorted(mixed))} differ in their {role}. The column "
+                "of replicates must name the specimen that was measured again."
+            )
+    rows = [first[name] for name in samples]
+    return replace(
+        raw,
+        values=np.ascontiguousarray(values.T),
+        samples=samples,
+        labels=[raw.labels[row] for row in rows],
+        subjects=raw.subjects and [raw.subjects[row] for row in rows],
+        reference=raw.reference and [raw.reference[row] for row in rows],
+        fields={name: [cells[row] for row in rows] for name, cells in raw.fields.items()},
+        replicates=None,
+        notes=[*raw.notes, f"Replicates are averaged: {len(names)} runs give {len(rows)} samples."],
+    )
+
+
+def _merge(parts: Mapping[str, RawCohort]) -> RawCohort:
+    """The features that all have, by id or else by gene, with the cohort as the batch."""
+    first = next(iter(parts.values()))
+    genes = [first.symbols.get(name, name).casefold() for name in first.features]
+    found = []
+    for part in parts.values():
+        by_id = {name: j for j, name in enumerate(part.features)}
+        by_gene = {
+            part.symbols.get(name, name).casefold(): j for name, j in reversed(by_id.items())
+        }
+        found.append(
+            [by_id.get(f, by_gene.get(g, -1)) for f, g in zip(first.features, genes, strict=True)]
+        )
+    columns = np.array(found)[:, (np.array(found) >= 0).all(axis=0)]
+    if columns.shape[1] < _LEAST_SHARED_FEATURES:
+        shown = "; ".join(f"{name}: {listing(part.features, 3)}" for name, part in parts.items())
+        raise InputError(f"The cohorts to merge share no features ({shown}). Give feature tables.")
+
+    def joined(cells_of: Mapping[str, list[str] | None]) -> list[str]:
+        return [c for n, part in parts.items() for c in cells_of[n] or [""] * len(part.samples)]
+
+    samples = joined({name: part.samples for name, part in parts.items()})
+    origin = joined({name: [name] * len(part.samples) for name, part in parts.items()})
+    if repeated(samples):
+        samples = [f"{name}:{sample}" for name, sample in zip(origin, samples, strict=True)]
+    fields = {
+        key: joined({n: part.fields.get(key) for n, part in parts.items()}) for key in first.fields
+    }
+    notes = [f"{name}: {note}" for name, part in parts.items() for note in part.notes]
+    notes.append(
+        f"{len(parts)} cohorts are merged on the {columns.shape[1]:,} features they share."
+    )
+    return replace(
+        first,
+        values=np.vstack(
+            [p.values.take(j, axis=1) for p, j in zip(parts.values(), columns, strict=True)]
+        ),
+        samples=samples,
+        features=[first.features[j] for j in columns[0]],
+        labels=joined({name: part.labels for name, part in parts.items()}),
+        # One id in two cohorts is taken for one subject: at worst the folds are a little coarser.
+        subjects=joined({name: part.subjects for name, part in parts.items()}),
+        fields=fields | {"cohort": origin},
+        roles=first.roles | {"batch": "cohort"},
+        notes=notes,
+    )

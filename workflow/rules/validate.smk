@@ -1,0 +1,70 @@
+rule prepare_test:
+    input:
+        lambda wildcards: tracked(test_cohort(wildcards).source.files),
+        downloads=lambda wildcards: downloads(
+            wildcards, {f"test.{wildcards.test}": test_cohort(wildcards).source}
+        ),
+    output:
+        cohort=multiext(f"{WORK}/tests/{{test}}/cohort", ".json", ".npy"),
+    log:
+        "logs/{name}/prepare_test.{test}.log",
+    conda:
+        "../../envs/sources.yaml"
+    resources:
+        mem_mb=memory(12, besides=4000),
+        runtime=minutes(10),
+    params:
+        source=lambda wildcards: asdict(test_cohort(wildcards).source),
+        checksums=lambda wildcards: checksums(test_cohort(wildcards).source.files),
+        code=code("prepare_test"),
+    script:
+        "../../scripts/prepare_test.py"
+
+
+rule validate_method:
+    input:
+        cohort=rules.prepare.output.cohort,
+        plan=rules.split.output.plan,
+        panel=rules.panel.output.panel,
+        test=rules.prepare_test.output.cohort,
+    output:
+        panel="results/{name}/validation/{test}/{method}.json",
+        outcome=f"{WORK}/tests/{{test}}/outcomes/{{method}}.json",
+    log:
+        "logs/{name}/validate.{method}.{test}.log",
+    conda:
+        "../../envs/compute.yaml"
+    resources:
+        mem_mb=memory(6),
+        runtime=minutes(30),
+    params:
+        repeats=[0],
+        options=lambda wildcards: refit_options(wildcards, wildcards.method),
+        test=lambda wildcards: asdict(test_cohort(wildcards)),
+        code=code("validate_method"),
+    script:
+        "../../scripts/validate_method.py"
+
+
+rule validate:
+    input:
+        outcomes=lambda wildcards: [
+            f"results/{wildcards.name}/work/tests/{test}/outcomes/{method}.json"
+            for test in analysis(wildcards).tests
+            for method in settings(wildcards).methods
+        ],
+    output:
+        figures="results/{name}/validation.tsv",
+        predictions="results/{name}/validation/predictions.tsv",
+        notes="results/{name}/validation/notes.tsv",
+    log:
+        "logs/{name}/validate.log",
+    conda:
+        "../../envs/report.yaml"
+    resources:
+        mem_mb=memory(10),
+        runtime=minutes(10),
+    params:
+        code=code("validate"),
+    script:
+        "../../scripts/validate.py"
