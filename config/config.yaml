@@ -5,4 +5,5 @@ analyses:
     samples: resources/example/samples.tsv
     label: label
     positive: BCR_ABL
-    methods: [lasso, stcs, htcs, msgl, awmsgl, mcbfs]
+    methods: [compact, lasso, stcs, htcs, msgl, awmsgl, mcbfs, auto]
+    covariates: [age, sex]

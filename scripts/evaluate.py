@@ -1,18 +1,21 @@
 from pathlib import Path
 
 from omicpanel.cohort import Cohort
+from omicpanel.config import parse_settings
 from omicpanel.evaluation.results import evaluate
-from omicpanel.jobs import logged, remove_other_panels
+from omicpanel.jobs import library_versions, logged
 from omicpanel.panel import load_panels
 from omicpanel.preprocessing.folds import Plan
+from omicpanel.tsv import save_table
 
 with logged(snakemake.log[0]):
-    panels = {
-        method: load_panels(p for p in snakemake.input.panels if Path(p).parent.name == method)
-        for method in snakemake.params.methods
-    }
+    panels = {}
+    for path in map(Path, snakemake.input.panels):
+        panels.setdefault(path.parent.name, {}).update(load_panels([path]))
     cohort = Cohort.load(Path(snakemake.input.cohort[0]))
-    results = evaluate(cohort, Plan.load(Path(snakemake.input.plan)), panels)
-    for table, path in snakemake.output.items():
-        results.save_table(table, Path(path))
-    remove_other_panels(Path(snakemake.output.summary).parent, snakemake.params.methods)
+    plan = Plan.load(Path(snakemake.input.plan))
+    results = evaluate(cohort, plan, panels, parse_settings(snakemake.params.options))
+    paths = {table: Path(path) for table, path in snakemake.output.items()}
+    save_table(paths.pop("versions"), ["library", "version"], library_versions())
+    for table, path in paths.items():
+        results.save_table(table, path)

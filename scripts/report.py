@@ -1,12 +1,17 @@
 from pathlib import Path
 
 from omicpanel.config import parse_settings
-from omicpanel.jobs import logged
+from omicpanel.jobs import logged, remove_outdated
 from omicpanel.reporting.page import render_report
-from omicpanel.settings import Source
+from omicpanel.tsv import load_table
 
 with logged(snakemake.log[0]):
     page, params = Path(snakemake.output.page), snakemake.params
     settings = parse_settings(params.options)
-    text = render_report(page.parent, Source(**params.source), settings, params.checksums)
-    page.write_text(text, encoding="utf-8")
+    tables = {name: load_table(Path(snakemake.input[name])) for name in params.tables}
+    files = [{"file": Path(p).name, "url": "", "sha256": c} for p, c in params.checksums.items()]
+    tables["files"] = files + [
+        row for p in snakemake.input.downloads for row in load_table(Path(p))
+    ]
+    page.write_text(render_report(page.parent, tables, settings), encoding="utf-8")
+    remove_outdated(page.parent, settings.methods, params.tables)

@@ -12,5 +12,5 @@ with logged(snakemake.log[0]):
         which = {"cohort": path.parents[1].name, "method": path.stem}
         for table, rows in tables.items():
             rows += [which | row for row in outcome[table]]
-    for table, rows in tables.items():
-        save_rows(Path(snakemake.output[table]), rows)
+    for path, rows in zip(snakemake.output, tables.values(), strict=True):
+        save_rows(Path(path), rows)

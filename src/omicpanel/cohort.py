@@ -46,6 +46,10 @@ class Cohort:
     notes: list[str]
 
     @cached_property
+    def columns(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self.features)}
+
+    @cached_property
     def batch_names(self) -> list[str]:
         """Each sample's batch. All are blank if there is no batch column."""
         blank = [""] * len(self.samples)

@@ -16,8 +16,8 @@ from omicpanel.arrays import Flags, Floats
 from omicpanel.cohort import Cohort
 from omicpanel.config import parse_settings
 from omicpanel.errors import InputError
-from omicpanel.evaluation.fitting import one_thread
-from omicpanel.evaluation.tuning import NOT_CONVERGED, check_methods, fit_panel, propose
+from omicpanel.evaluation.fitting import fit_splits, one_thread
+from omicpanel.evaluation.tuning import NOT_CONVERGED, check_methods, propose
 from omicpanel.inputs import as_column
 from omicpanel.methods.candidates import Candidates
 from omicpanel.methods.registry import METHODS
@@ -80,7 +80,7 @@ class _FixedSelector(SelectorMixin, _Estimator):  # type: ignore[misc]
         if self._columns.size == 0:
             raise InputError("No feature varies between the samples.")
         self._share(training)
-        with one_thread([self._method]):
+        with one_thread():
             candidates = propose(self._method, training)
             self._describe(training, candidates)
         if not candidates.converged:
@@ -259,7 +259,7 @@ class _TunedEstimator(_Estimator):
 
     def __init__(
         self,
-        method: str = "lasso",
+        method: str = Settings.methods[0],
         *,
         parameters: dict[str, Any] | None = None,
         inner_folds: int = FoldSettings.inner_folds,
@@ -294,9 +294,8 @@ class _TunedEstimator(_Estimator):
         cohort = self._cohort(X, y, subjects, settings)
         check_methods(settings.methods, cohort, settings)
         split = final_split(cohort, settings.folds)
-        with one_thread(settings.methods):
-            training = TrainingSet.of(cohort, split, settings)
-            self.panel_ = fit_panel(settings.methods[0], training, split.inner)
+        with one_thread():
+            self.panel_ = fit_splits(settings.methods[0], cohort, [split], settings)[0]
         if NOT_CONVERGED in self.panel_.training.notes:
             warnings.warn(NOT_CONVERGED, ConvergenceWarning, stacklevel=2)
         return self

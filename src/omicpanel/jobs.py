@@ -3,10 +3,12 @@
 import functools
 import hashlib
 import logging
+import platform
 import re
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 
 from omicpanel import __version__
@@ -16,7 +18,24 @@ from omicpanel.packaged import PACKAGE, workflow_root
 from omicpanel.settings import Analysis
 from omicpanel.sources import cache
 
-TABLES = ("summary", "folds", "predictions", "selections", "frequencies", "roc", "classes", "notes")
+
+def _tables(main: str, supporting: str = "") -> dict[str, str]:
+    paths = {name: f"{name}.tsv" for name in main.split()}
+    return paths | {name: f"tables/{name}.tsv" for name in supporting.split()}
+
+
+# Each stage's tables, by name, within an analysis's results.
+TABLES = {
+    "evaluate": _tables(
+        "summary folds predictions selections comparisons notes",
+        "frequencies baseline roc calibration decision thresholds classes versions",
+    ),
+    "permute": _tables("permutation", "null"),
+    "stress": _tables("", "sizes halves batches covariates"),
+    "describe": _tables("differential markers", "marker_values pca"),
+    "audit": _tables("audit"),
+    "validate": _tables("validation", "validation_predictions validation_notes"),
+}
 ERROR_PREFIX = "omicpanel error: "
 
 _IMPORT = re.compile(r"^\s*from (omicpanel\.[\w.]+) import (\w*)", re.MULTILINE)
@@ -25,13 +44,12 @@ _UNTRACKED = {"omicpanel.methods.registry"}
 
 
 @functools.cache
-def code(script: str, method: str | None = None) -> str:
-    """The package's version, and a digest of all its code that a script and a method import."""
+def code(script: str, *methods: str) -> str:
+    """The package's version, and a digest of all its code that a script and methods import."""
     pending = [workflow_root() / "scripts" / f"{script}.py"]
     if script == "report":
-        pending += [PACKAGE / "reporting" / f"report.{kind}" for kind in ("html", "css")]
-    if method is not None:
-        pending.append(_source(METHODS[method].module))
+        pending += (PACKAGE / "reporting" / "templates").iterdir()
+    pending += [_source(METHODS[method].module) for method in methods]
     texts: dict[Path, str] = {}
     while pending:
         if (path := pending.pop()) not in texts and path.is_file():
@@ -53,22 +71,38 @@ def checksum(path: str) -> str | None:
     return cache.checksum(Path(path)) if Path(path).is_file() else None
 
 
+def result_tables(analysis: Analysis) -> dict[str, str]:
+    """The tables that this analysis writes."""
+    wanted = {"permute": analysis.settings.permutations, "validate": analysis.tests}
+    stages = (tables for stage, tables in TABLES.items() if wanted.get(stage, True))
+    return {name: path for tables in stages for name, path in tables.items()}
+
+
 def final_outputs(analyses: Mapping[str, Analysis]) -> list[str]:
     outputs = []
     for name, analysis in analyses.items():
-        files = ["report.html", *(f"{table}.tsv" for table in TABLES)]
-        files += [f"figures/{f}.{k}" for f in ("comparison", "roc") for k in ("pdf", "png", "tsv")]
+        files = ["report.html", "figures", *result_tables(analysis).values()]
         files += [f"panels/{m}.{k}" for m in analysis.settings.methods for k in ("json", "tsv")]
-        files += ["validation.tsv"] * bool(analysis.tests)
         outputs += [f"results/{name}/{file}" for file in files]
     return outputs
 
 
-def remove_other_panels(results: Path, methods: Collection[str]) -> None:
-    """Take away the panels of methods no longer listed: they may stem from other data."""
+def remove_outdated(results: Path, methods: Collection[str], tables: Collection[str]) -> None:
+    """Take away the results that the analysis no longer makes: they may stem from other data."""
+    paths = [
+        path for stage in TABLES.values() for name, path in stage.items() if name not in tables
+    ]
     for method in METHODS.keys() - set(methods):
-        for kind in ("json", "tsv"):
-            (results / "panels" / f"{method}.{kind}").unlink(missing_ok=True)
+        paths += [f"panels/{method}.json", f"panels/{method}.tsv"]
+    for path in paths:
+        (results / path).unlink(missing_ok=True)
+
+
+def library_versions() -> list[tuple[str, str]]:
+    libraries = [
+        (name, version(name)) for name in ("numpy", "scipy", "numba", "pandas", "scikit-learn")
+    ]
+    return [("omicpanel", __version__), ("Python", platform.python_version()), *libraries]
 
 
 @contextmanager

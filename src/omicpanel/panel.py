@@ -127,6 +127,11 @@ class Panel:
             predicted[row], probabilities[row] = None, np.nan
         return Prediction(predicted, probabilities, scores, imputed, withheld)
 
+    def formula(self) -> tuple[Floats, Floats]:
+        """A linear model's weights for prepared, unstandardised values, and its intercepts."""
+        weights = self.model.coefficients / self.scaling.scales
+        return weights, self.model.intercepts - weights @ self.scaling.means
+
     def to_record(self) -> dict[str, Any]:
         return {
             "format_version": FORMAT_VERSION,

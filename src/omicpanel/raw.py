@@ -1,7 +1,7 @@
 """Labelled samples as a source gives them, before any preparation; and how cohorts are stored."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,21 @@ class RawCohort:
     roles: dict[str, str] = field(default_factory=dict)
     covariates: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    def take(self, rows: list[int]) -> "RawCohort":
+        def pick(cells: list[Any]) -> list[Any]:
+            return cells and [cells[row] for row in rows]
+
+        return replace(
+            self,
+            values=self.values[rows],
+            samples=pick(self.samples),
+            labels=pick(self.labels),
+            subjects=self.subjects and pick(self.subjects),
+            replicates=self.replicates and pick(self.replicates),
+            reference=pick(self.reference),
+            fields={name: pick(cells) for name, cells in self.fields.items()},
+        )
 
 
 def store(cohort: Any, path: Path) -> None:

@@ -1,7 +1,20 @@
 """The settings of an analysis, and their defaults. `config/README.md` explains each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
+
+AUTO = "auto"
+BASELINE = "best_single"
+# The ways to bring a test cohort to a panel's scale, and what each assumes.
+SCALINGS = {
+    "frozen": "The training means and SDs are applied as they are. This assumes the same platform "
+    "and units; otherwise the AUC may hold while the threshold is useless.",
+    "restandardised": "Each marker is standardised within the test cohort. This assumes a mix of "
+    "classes like the training set's, and cannot be used on one sample or one class.",
+    "anchored": "Each marker is shifted until the reference samples have their class's training "
+    "mean. This assumes that they are typical of it; they are not scored.",
+}
 
 
 @dataclass(frozen=True)
@@ -46,6 +59,7 @@ class GroupSettings:
 
 @dataclass(frozen=True)
 class TuningSettings:
+    rule: str = "tolerance"
     tolerance: float = 0.01
     max_features: int | None = None
     classifier: str = "auto"
@@ -60,7 +74,7 @@ class TuningSettings:
 class Settings:
     """All that decides the numbers, once the data are given."""
 
-    methods: tuple[str, ...] = ("lasso", "stcs", "htcs", "msgl", "awmsgl", "mcbfs")
+    methods: tuple[str, ...] = ("compact", "lasso", "best_single")
     parameters: dict[str, dict[str, Any]] = field(default_factory=dict)
     positive: str | None = None
     log: str = "auto"
@@ -75,6 +89,18 @@ class Settings:
     filter: FilterSettings = FilterSettings()
     groups: GroupSettings = GroupSettings()
     tuning: TuningSettings = TuningSettings()
+
+    @property
+    def contenders(self) -> list[str]:
+        """The methods among which `auto` chooses: the others listed, or else the default ones."""
+        return [method for method in self.methods if method != AUTO] or list(Settings.methods)
+
+    def fitted(self, methods: Sequence[str]) -> list[str]:
+        """The methods that must be fitted for the panels of these."""
+        needed = (
+            part for name in methods for part in (self.contenders if name == AUTO else [name])
+        )
+        return list(dict.fromkeys(needed))
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, TextIO
 
 Row = dict[str, Any]
+# A table as it is read back: all text.
+Rows = Sequence[dict[str, str]]
 
 # A sign alone or before a plain number starts no formula.
 _FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]*\Z))")
@@ -38,6 +40,10 @@ def load_table(path: Path) -> list[dict[str, str]]:
 
 def number(cell: str) -> float:
     return float("nan" if cell == "NA" else cell)
+
+
+def column(rows: Rows, key: str) -> list[float]:
+    return [number(row[key]) for row in rows]
 
 
 def _cell(value: object) -> str:

@@ -8,7 +8,7 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from cases import command, planted, real_set, write_inputs
 from omicpanel import InputError, PanelClassifier
 from omicpanel.evaluation.external import validate_method
-from omicpanel.evaluation.fitting import Chunk, fit_methods
+from omicpanel.evaluation.fitting import Chunk, fit_splits
 from omicpanel.evaluation.validation import validate
 from omicpanel.preprocessing.folds import final_split
 from omicpanel.preprocessing.training import Learned
@@ -95,7 +95,7 @@ def test_real_panels_hold_on_another_platform(shared, train, test, method):
     settings = Settings()
     cohort = read_cohort(source(shared, train), settings)
     chunk = Chunk(cohort, [final_split(cohort, settings.folds)], settings, Learned())
-    final = fit_methods([method], cohort, chunk.splits[0], settings)[method]
+    final = fit_splits(method, cohort, chunk.splits, settings)[0]
     raw = read_samples(source(shared, test), DownloadSettings())
     tested, outcome = validate_method(final, chunk, raw, AS_IT_IS)
     restandardised = outcome.figures[1]
@@ -113,7 +113,7 @@ def test_real_panels_hold_on_another_platform(shared, train, test, method):
 def test_a_panel_of_genes_reads_the_raw_probe_table(shared):
     settings = Settings()
     cohort = read_cohort(source(shared, "hcc_GSE14520_GPL571"), settings)
-    final = fit_methods(["lasso"], cohort, final_split(cohort, settings.folds), settings)["lasso"]
+    final = fit_splits("lasso", cohort, [final_split(cohort, settings.folds)], settings)[0]
     columns = [cohort.features.index(name) for name in final.features]
     expected = final.predict_prepared(cohort.values[:, columns]).probabilities
     raw = real_set(shared, "hcc_GSE14520_GPL571")[0]

@@ -14,8 +14,9 @@ if (SOURCE / "omicpanel").is_dir():
 
 from omicpanel.config import parse_config
 from omicpanel.errors import InputError
-from omicpanel.jobs import TABLES, checksum, code, final_outputs
+from omicpanel.jobs import TABLES, checksum, code, final_outputs, result_tables
 from omicpanel.methods.registry import METHODS
+from omicpanel.settings import BASELINE
 
 try:
     ANALYSES = parse_config(config)
@@ -91,12 +92,42 @@ def options(*keys):
     return pick
 
 
-def refit_options(wildcards, name):
-    """The settings that one method's fit reads."""
-    method = METHODS[name]
-    keys = ["seed", "inner_folds", "filter", "tuning", *["groups"] * method.uses_groups]
-    parameters = {name: method.arguments(settings(wildcards).parameters.get(name))}
-    return options(*keys)(wildcards) | {"methods": [name], "parameters": parameters}
+def refit_options(wildcards, name, *more):
+    """The settings that one method's fit reads. For `auto` they include those of its contenders."""
+    given = settings(wildcards)
+    fitted = given.fitted([name])
+    grouped = any(METHODS[method].uses_groups for method in fitted)
+    keys = ["seed", "inner_folds", "filter", "tuning", *["groups"] * grouped, *more]
+    parameters = {m: METHODS[m].arguments(given.parameters.get(m)) for m in fitted}
+    methods = list(dict.fromkeys([name, *fitted]))
+    return options(*keys)(wildcards) | {"methods": methods, "parameters": parameters}
+
+
+def primary(wildcards):
+    return settings(wildcards).methods[0]
+
+
+def primary_code(script):
+    return lambda wildcards: code(
+        script, *settings(wildcards).fitted([primary(wildcards)])
+    )
+
+
+def tables(stage):
+    return {name: f"results/{{name}}/{path}" for name, path in TABLES[stage].items()}
+
+
+def all_tables(wildcards):
+    paths = result_tables(analysis(wildcards))
+    return {name: f"results/{wildcards.name}/{path}" for name, path in paths.items()}
+
+
+def evaluated_panels(wildcards):
+    """The best single marker is always shown, whether or not it is listed."""
+    methods = dict.fromkeys([*settings(wildcards).methods, BASELINE])
+    return [
+        path for method in methods for path in fitted_panels(wildcards.name, method)
+    ]
 
 
 def chunk_repeats(wildcards):
@@ -111,10 +142,6 @@ def groups_if_used(wildcards):
 def fitted_panels(name, method):
     chunks = range(len(ANALYSES[name].chunks))
     return [f"results/{name}/work/panels/{method}/{chunk}.json" for chunk in chunks]
-
-
-def of_each_method(wildcards, paths):
-    return [path for method in settings(wildcards).methods for path in paths(method)]
 
 
 def memory(times_input, besides=1000):

@@ -1,16 +1,20 @@
 rule figures:
     input:
-        summary=rules.evaluate.output.summary,
-        roc=rules.evaluate.output.roc,
+        unpack(all_tables),
     output:
-        comparison=multiext("results/{name}/figures/comparison", ".pdf", ".png", ".tsv"),
-        roc=multiext("results/{name}/figures/roc", ".pdf", ".png", ".tsv"),
+        report(
+            directory("results/{name}/figures"),
+            patterns=["{figure}.png"],
+            caption="../report/figure.rst",
+            category="{name}",
+            labels={"result": "figure: {figure}"},
+        ),
     log:
         "logs/{name}/figures.log",
     conda:
         "../../envs/report.yaml"
     resources:
-        mem_mb=memory(10),
+        mem_mb=memory(30),
         runtime=minutes(10),
     params:
         code=code("figures"),
@@ -20,12 +24,14 @@ rule figures:
 
 rule report:
     input:
-        tables=rules.evaluate.output,
+        unpack(all_tables),
         figures=rules.figures.output,
-        panels=lambda wildcards: of_each_method(
-            wildcards,
-            lambda method: [f"results/{wildcards.name}/panels/{method}.json"],
+        panels=lambda wildcards: expand(
+            rules.panel.output.panel,
+            name=wildcards.name,
+            method=settings(wildcards).methods,
         ),
+        downloads=lambda wildcards: downloads(wildcards, analysis(wildcards).sources),
     output:
         page=report(
             "results/{name}/report.html",
@@ -38,12 +44,12 @@ rule report:
     conda:
         "../../envs/report.yaml"
     resources:
-        mem_mb=memory(10),
+        mem_mb=memory(30),
         runtime=minutes(10),
     params:
-        source=lambda wildcards: asdict(ANALYSES[wildcards.name].source),
+        tables=lambda wildcards: list(all_tables(wildcards)),
         checksums=lambda wildcards: checksums(all_files(wildcards)),
-        options=options("inner_folds", "seed", "filter", "tuning"),
+        options=options("methods", "inner_folds", "seed", "filter", "groups", "tuning"),
         code=code("report"),
     script:
         "../../scripts/report.py"

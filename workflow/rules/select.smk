@@ -8,6 +8,8 @@ rule select:
         panels=f"{WORK}/panels/{{method}}/{{chunk}}.json",
     log:
         "logs/{name}/select.{method}.{chunk}.log",
+    wildcard_constraints:
+        method=r"(?!auto/)\w+",
     conda:
         "../../envs/compute.yaml"
     resources:
@@ -19,6 +21,27 @@ rule select:
         code=lambda wildcards: code("select_panels", wildcards.method),
     script:
         "../../scripts/select_panels.py"
+
+
+rule choose:
+    input:
+        panels=lambda wildcards: [
+            fitted_panels(wildcards.name, method)[int(wildcards.chunk)]
+            for method in settings(wildcards).contenders
+        ],
+    output:
+        panels=f"{WORK}/panels/auto/{{chunk}}.json",
+    log:
+        "logs/{name}/choose.{chunk}.log",
+    conda:
+        "../../envs/compute.yaml"
+    resources:
+        mem_mb=memory(10),
+        runtime=minutes(10),
+    params:
+        code=code("choose"),
+    script:
+        "../../scripts/choose.py"
 
 
 rule panel:
@@ -49,11 +72,9 @@ rule evaluate:
     input:
         cohort=rules.prepare.output.cohort,
         plan=rules.split.output.plan,
-        panels=lambda wildcards: of_each_method(
-            wildcards, lambda method: fitted_panels(wildcards.name, method)
-        ),
+        panels=evaluated_panels,
     output:
-        **{table: f"results/{{name}}/{table}.tsv" for table in TABLES},
+        **tables("evaluate"),
     log:
         "logs/{name}/evaluate.log",
     conda:
@@ -62,7 +83,7 @@ rule evaluate:
         mem_mb=memory(3),
         runtime=minutes(20),
     params:
-        methods=lambda wildcards: list(settings(wildcards).methods),
+        options=options("methods", "prevalence", "tuning"),
         code=code("evaluate"),
     script:
         "../../scripts/evaluate.py"

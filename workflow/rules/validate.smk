@@ -41,6 +41,7 @@ rule validate_method:
         repeats=[0],
         options=lambda wildcards: refit_options(wildcards, wildcards.method),
         test=lambda wildcards: asdict(test_cohort(wildcards)),
+        gene_sets=lambda wildcards: checksums(group_files(wildcards)),
         code=code("validate_method"),
     script:
         "../../scripts/validate_method.py"
@@ -54,9 +55,7 @@ rule validate:
             for method in settings(wildcards).methods
         ],
     output:
-        figures="results/{name}/validation.tsv",
-        predictions="results/{name}/validation/predictions.tsv",
-        notes="results/{name}/validation/notes.tsv",
+        **tables("validate"),
     log:
         "logs/{name}/validate.log",
     conda:

@@ -115,6 +115,7 @@ properties:
           type: object
           additionalProperties: false
           properties:
+            rule: {type: string, enum: [tolerance, one_se]}
             tolerance: {type: number, minimum: 0}
             max_features: {type: [integer, "null"], minimum: 1}
             classifier: {type: string, enum: [auto, ridge, svm, knn]}

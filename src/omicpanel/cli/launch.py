@@ -68,7 +68,9 @@ def _latest_activity(logs: Path, since: float) -> str:
     with suppress(OSError, ValueError):
         written, path = max((path.stat().st_mtime, path) for path in logs.glob("*/*.log"))
         if written >= since:
-            counts = re.findall(r"training set \d+ of \d+", path.read_text(errors="replace"))
+            counts = re.findall(
+                r"(?:training set|permutation) \d+ of \d+", path.read_text(errors="replace")
+            )
             return ", ".join([" ".join(path.stem.split(".")[:2]), *counts[-1:]])
     return ""
 

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from omicpanel.config import parse_other_cohort
-from omicpanel.evaluation.validation import SCALINGS, validate
+from omicpanel.evaluation.validation import validate
 from omicpanel.panel import Panel
 from omicpanel.services import DownloadSettings
+from omicpanel.settings import SCALINGS
 from omicpanel.sources.samples import read_samples
 from omicpanel.tsv import save_rows, write_table
 

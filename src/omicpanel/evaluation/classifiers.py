@@ -10,7 +10,6 @@ from omicpanel.methods.candidates import Candidates
 from omicpanel.models import KernelModel, Model, NeighbourModel, squared_distances
 from omicpanel.preprocessing.training import TrainingSet
 from omicpanel.settings import TuningSettings
-from omicpanel.solvers.newton import ridge_logistic
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ def fit_models(candidates: Candidates, training: TrainingSet) -> Fits:
             models[key] = model.calibrated(_inverse(spread), np.zeros(len(targets)))
         return PointFits(candidates, [models[row.tobytes()] for row in candidates.selected])
     if weights is None:
-        weights = _ridge_weights(candidates, z, targets, tuning.ridge)
+        weights = _ridge_weights(candidates, z, targets, candidates.ridge or tuning.ridge)
     spread = LinearFits(candidates, weights).scores(z).std(axis=2, keepdims=True)
     return LinearFits(candidates, weights * _inverse(spread))
 
@@ -91,6 +90,8 @@ def _inverse(spread: Floats) -> Floats:
 
 def _ridge_weights(candidates: Candidates, z: Floats, targets: Floats, penalty: float) -> Floats:
     """Each class against the rest, each candidate starting from the one before."""
+    from omicpanel.solvers.ridge import ridge_logistic
+
     fits = np.zeros((len(candidates.selected), len(targets), 1 + z.shape[1]))
     for i, selected in enumerate(candidates.selected):
         terms = np.append(True, selected)

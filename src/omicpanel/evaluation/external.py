@@ -6,12 +6,16 @@ import numpy as np
 
 from omicpanel.cohort import Cohort
 from omicpanel.errors import InputError, listing
-from omicpanel.evaluation.fitting import Chunk, fit_methods, one_thread
+from omicpanel.evaluation.fitting import Chunk, fit_splits, one_thread
 from omicpanel.evaluation.validation import Validation, class_codes, validate
 from omicpanel.markers import Names
 from omicpanel.panel import Panel, lacking
+from omicpanel.preprocessing.duplicates import find_duplicates, standardise
+from omicpanel.preprocessing.scale import decide_preparation
 from omicpanel.raw import RawCohort
-from omicpanel.settings import OtherCohort
+from omicpanel.settings import OtherCohort, Settings
+
+_FEATURES_TO_COMPARE = 8000
 
 
 def restrict_to_shared(cohort: Cohort, test: RawCohort) -> Cohort:
@@ -24,6 +28,26 @@ def restrict_to_shared(cohort: Cohort, test: RawCohort) -> Cohort:
             f"cohort ({listing(cohort.features, 3)}). Give it a feature table with gene symbols."
         )
     return replace(cohort, barred=barred, forced=np.setdiff1d(cohort.forced, barred))
+
+
+def repeated_samples(cohort: Cohort, test: RawCohort, how: OtherCohort) -> list[tuple[str, str]]:
+    """The test samples that are near-identical to a training sample, each with that sample."""
+    step = -(-len(cohort.features) // _FEATURES_TO_COMPARE)
+    names = Names(cohort.features[::step], cohort.genes[::step], cohort.probes)
+    own = decide_preparation(test, Settings(log=how.log, normalise=how.normalise))
+    tested, absent = names.extract(test.values, test.features, test.symbols, own)
+    parts, n = (cohort.values[:, ::step][:, ~absent], tested[:, ~absent]), len(cohort.samples)
+    # Standardised together, a copy shows however few samples there are; apart, whatever its units.
+    views = standardise(np.vstack(parts)), np.vstack([standardise(part) for part in parts])
+    pairs = {b - n: a for z in views for a, b, _ in find_duplicates(z) if a < n <= b}
+    return [(test.samples[b], cohort.samples[a]) for b, a in sorted(pairs.items())]
+
+
+def _without(test: RawCohort, samples: set[str]) -> RawCohort:
+    rows = [row for row, name in enumerate(test.samples) if name not in samples]
+    if not rows:
+        raise InputError("Every sample of the test cohort repeats a training sample.")
+    return test.take(rows) if samples else test
 
 
 def check_test(cohort: Cohort, test: RawCohort) -> None:
@@ -45,13 +69,15 @@ def validate_method(
     if absent.any():
         shared = restrict_to_shared(cohort, test)
         with one_thread():
-            panel = fit_methods([final.method], shared, split, settings)[final.method]
+            panel = fit_splits(final.method, shared, [split], settings)[0]
         notes.append(
             f"{lacking(final, absent)} For {final.method}, a separate panel was fitted on the "
             f"{len(cohort.features) - shared.barred.size:,} shared features: "
             f"{listing(panel.features, 20) or 'it is empty'}."
         )
-    outcome = validate(panel, test, how)
+    if twins := {name for name, _ in repeated_samples(cohort, test, how)}:
+        notes.append(f"Warning: left out as copies of training samples: {listing(sorted(twins))}.")
+    outcome = validate(panel, _without(test, twins), how)
     which = {"panel": "shared" if absent.any() else "final"}
     figures, predictions = (
         [which | row for row in rows] for rows in (outcome.figures, outcome.predictions)

@@ -1,7 +1,7 @@
 """Fit the filters, groups and panels of a chunk of repeats: the work of one job."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,33 +9,39 @@ from typing import Any, Literal
 
 from threadpoolctl import threadpool_limits
 
+from omicpanel.arrays import Ints
 from omicpanel.cohort import Cohort
 from omicpanel.config import parse_settings
-from omicpanel.evaluation.tuning import check_methods, fit_panel
-from omicpanel.methods.registry import METHODS
+from omicpanel.evaluation.tuning import check_methods, fit_panel, least_inner_loss
 from omicpanel.panel import Panel, Panels
 from omicpanel.preprocessing.folds import Plan, Split
 from omicpanel.preprocessing.training import Learned, TrainingSet
-from omicpanel.settings import Settings
+from omicpanel.settings import AUTO, Settings
 
 log = logging.getLogger(__name__)
 
 
-def one_thread(methods: Iterable[str] = ()) -> AbstractContextManager[object]:
-    """Keep BLAS to one thread, since it rounds differently on several."""
-    for method in methods:
-        # The limit reaches only the libraries that are loaded.
-        METHODS[method].load()
+def one_thread() -> AbstractContextManager[object]:
+    """Keep NumPy's BLAS to one thread, since it rounds differently on several."""
     limit: AbstractContextManager[object] = threadpool_limits(1)
     return limit
 
 
-def fit_methods(
-    methods: Sequence[str], cohort: Cohort, split: Split, settings: Settings
-) -> dict[str, Panel]:
+def fit_methods(methods: Sequence[str], training: TrainingSet, inner: Ints) -> dict[str, Panel]:
     """The methods' panels of one outer training set. They share its filters and groups."""
-    training = TrainingSet.of(cohort, split, settings)
-    return {method: fit_panel(method, training, split.inner) for method in methods}
+    settings = training.settings
+    panels = {name: fit_panel(name, training, inner) for name in settings.fitted(methods)}
+    if AUTO in methods:
+        panels[AUTO] = least_inner_loss([panels[name] for name in settings.contenders])
+    return {name: panels[name] for name in methods}
+
+
+def fit_splits(
+    method: str, cohort: Cohort, splits: Sequence[Split], settings: Settings
+) -> list[Panel]:
+    """One method's panel of each split, with nothing stored beforehand."""
+    sets = ((TrainingSet.of(cohort, split, settings), split.inner) for split in splits)
+    return [fit_methods([method], training, inner)[method] for training, inner in sets]
 
 
 @dataclass(frozen=True)
@@ -65,7 +71,7 @@ class Chunk:
 
     def fit(self, method: str) -> Panels:
         check_methods([method], self.cohort, self.settings)
-        with one_thread([method]):
+        with one_thread():
             return {
                 (split.repeat, split.fold): fit_panel(method, training, split.inner)
                 for split, training in self._outer_sets()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from omicpanel.evaluation.metrics import scored_classes
 from omicpanel.panel import FINAL, Panels
@@ -17,7 +18,8 @@ def selection_frequencies(panels: Panels) -> dict[str, float]:
 
 def save_marker_table(panels: Panels, path: Path) -> None:
     final, frequencies = panels[FINAL], selection_frequencies(panels)
-    columns = {"selection_frequency": [frequencies[feature] for feature in final.features]}
+    columns: dict[str, list[Any]] = {"gene": final.names.genes}
+    columns["selection_frequency"] = [frequencies[feature] for feature in final.features]
     if final.model.kind == "linear":
         names = [f"coefficient_{final.classes[k]}" for k in scored_classes(len(final.classes))]
         columns |= dict(zip(names, final.model.coefficients.tolist(), strict=True))

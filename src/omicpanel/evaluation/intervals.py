@@ -1,9 +1,9 @@
-"""A 95% interval for a cross-validated AUC."""
+"""95% intervals for a cross-validated AUC, and for the difference of two."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
 from omicpanel.arrays import Floats, Ints
 from omicpanel.evaluation.metrics import HeldOut, auc, ordered_pairs, scored_classes
@@ -46,17 +46,54 @@ def auc_interval(
         total: Floats = (by_class / (inside * outside)).sum(axis=0) / paired.sum() ** 2
         return total
 
-    # Each fold's share of the deviation of the pooled figure.
-    right, pairs = right[paired], pairs[paired]
-    totals = pairs.sum(axis=1, keepdims=True)
-    deviations = ((right - pairs * right.sum(axis=1, keepdims=True) / totals) / totals).mean(axis=0)
-    n_folds, inflation = int(pairs.any(axis=0).sum()), 1.0
-    if n_folds > 1 and 0 < observed < 1:
-        scatter = n_folds**2 * (deviations @ deviations) / (n_folds - 1)
-        corrected = scatter * (1 / n_folds + test_to_train)
-        inflation = max(1.0, corrected / variance(np.array([observed]))[0])
+    inflation = 1.0
+    if 0 < observed < 1:
+        inflation = max(
+            1.0,
+            _corrected_variance(right, pairs, test_to_train) / variance(np.array([observed]))[0],
+        )
 
     quantile = stdtrit(max((inside + outside).min() - 2, 1), 0.975)
     theta = np.arange(_STEPS + 1) / _STEPS
     plausible = theta[(theta - observed) ** 2 <= quantile**2 * inflation * variance(theta)]
     return float(plausible.min(initial=observed)), float(plausible.max(initial=observed))
+
+
+def _corrected_variance(right: Floats, pairs: Floats, test_to_train: float) -> float:
+    """A pooled share's variance, from the folds' scatter with Nadeau and Bengio's correction."""
+    paired, n_folds = pairs.sum(axis=1) > 0, int(pairs.any(axis=0).sum())
+    if n_folds < 2:
+        return 0.0
+    right, pairs = right[paired], pairs[paired]
+    totals = pairs.sum(axis=1, keepdims=True)
+    # Each fold's share of the deviation of the pooled figure.
+    deviations = ((right - pairs * right.sum(axis=1, keepdims=True) / totals) / totals).mean(axis=0)
+    scatter = n_folds**2 * (deviations @ deviations) / (n_folds - 1)
+    return float(scatter * (1 / n_folds + test_to_train))
+
+
+def paired_difference(
+    folds: Sequence[HeldOut], others: Sequence[HeldOut], test_to_train: float
+) -> dict[str, float]:
+    """One AUC less another on the same folds, by the corrected resampled t-test."""
+    (right, pairs), (other_right, _) = ordered_pairs(folds), ordered_pairs(others)
+    difference, n_folds = auc(right - other_right, pairs), int(pairs.any(axis=0).sum())
+    if n_folds < 2:
+        return {"difference": difference, "low": np.nan, "high": np.nan, "p_value": np.nan}
+    # Folds that agree exactly do not prove a difference of less than one pair in a fold.
+    floor = 0.5 / pairs.max() * np.sqrt(1 / n_folds + test_to_train)
+    error = max(np.sqrt(_corrected_variance(right - other_right, pairs, test_to_train)), floor)
+    reach = float(stdtrit(n_folds - 1, 0.975) * error)
+    p_value = float(2 * stdtr(n_folds - 1, -abs(difference) / error))
+    return {
+        "difference": difference,
+        "low": difference - reach,
+        "high": difference + reach,
+        "p_value": p_value,
+    }
+
+
+def holm(p_values: Floats) -> Floats:
+    order, adjusted = np.argsort(p_values), np.empty(p_values.size)
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(order.size, 0, -1))
+    return np.minimum(adjusted, 1)

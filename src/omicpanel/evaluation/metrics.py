@@ -91,17 +91,17 @@ def pooled_metrics(held_out: HeldOut) -> dict[str, float]:
         "f1": _mean_ratio(2 * hits[scored], (actual + called)[scored]),
         "mcc": agreement / spread if spread else 0.0,
         "kappa": agreement / (n**2 - actual @ called) if actual @ called < n**2 else np.nan,
-        "pr_auc": _mean([_average_precision(labels == k, probabilities[:, k]) for k in scored]),
+        "pr_auc": mean([_average_precision(labels == k, probabilities[:, k]) for k in scored]),
         "brier": ((probabilities - truth)[:, everyone] ** 2).sum() / n,
     }
 
 
-def _mean(values: Sequence[float] | Floats) -> float:
+def mean(values: Sequence[float] | Floats) -> float:
     return float(np.mean(values)) if len(values) else np.nan
 
 
 def _mean_ratio(parts: Floats, wholes: Floats) -> float:
-    return _mean(parts[wholes > 0] / wholes[wholes > 0])
+    return mean(parts[wholes > 0] / wholes[wholes > 0])
 
 
 def _average_precision(members: Flags, scores: Floats) -> float:

@@ -15,8 +15,8 @@ from omicpanel.methods.candidates import Candidates
 from omicpanel.methods.registry import METHODS
 from omicpanel.panel import Panel, Training
 from omicpanel.preprocessing.training import TrainingSet, gene_sets_of
-from omicpanel.settings import Settings
-from omicpanel.solvers.newton import calibrate
+from omicpanel.settings import AUTO, Settings
+from omicpanel.solvers.calibration import calibrate
 
 # A normal prior with an SD of 2.5 logits for each SD of the score. It keeps the slope finite
 # when the held-out scores separate the classes.
@@ -27,6 +27,7 @@ NO_SIGNAL = (
     "The panel is empty: no selection predicted the inner folds clearly better than the class "
     "prior, which it predicts."
 )
+NO_SELECTION = "The panel is empty: the method selected no feature. It predicts the class prior."
 NOT_CONVERGED = "Warning: the solver reached its step limit before it converged."
 
 
@@ -38,6 +39,7 @@ def check_methods(methods: Sequence[str], cohort: Cohort, settings: Settings) ->
     p = min(
         filter(None, [len(cohort.features) - cohort.barred.size, kept.top, kept.representatives])
     )
+    methods = settings.fitted(methods)
     for method in methods:
         if (most := METHODS[method].max_features) is not None and p > most:
             raise InputError(
@@ -72,12 +74,17 @@ def fit_panel(method: str, training: TrainingSet, inner: Ints) -> Panel:
     if fits.needs_calibration:
         slopes, intercepts = calibrate(scores, training.targets, _SLOPE_PENALTY)
     log_fitted = log_probabilities(slopes[:, :, None] * scores + intercepts[:, :, None], axis=1)
-    losses = -log_fitted[:, training.labels, np.arange(inner.size)].mean(axis=1)
-    best = choose(losses, sizes, training.settings.tuning.tolerance)
+    by_sample = -log_fitted[:, training.labels, np.arange(inner.size)]
+    losses, tolerance = by_sample.mean(axis=1), training.settings.tuning.tolerance
+    if training.settings.tuning.rule == "one_se":
+        by_fold = np.bincount(inner, by_sample[losses.argmin()]) / np.bincount(inner)
+        tolerance = by_fold.std(ddof=1) / np.sqrt(by_fold.size)
+    best = choose(losses * fits.candidates.handicaps, sizes, tolerance)
 
     kept, model = fits.model(best, slopes[best], training.forced)
     grid = fits.candidates.grid
     notes = list(_edge_notes(grid, best, kept.size)) if kept.size else [NO_SIGNAL]
+    notes = notes if fits.candidates.selected.any() else [NO_SELECTION]
     notes += [] if converged else [NOT_CONVERGED]
     if lost := np.setdiff1d(training.cohort.forced, training.filter.columns).tolist():
         names = listing(training.cohort.features[column] for column in lost)
@@ -93,6 +100,13 @@ def fit_panel(method: str, training: TrainingSet, inner: Ints) -> Panel:
         return empty_panel(method, training, record)
     model = model.calibrated(slopes[best], intercepts[best])
     return assemble_panel(method, training, kept, model, record)
+
+
+def least_inner_loss(panels: Sequence[Panel]) -> Panel:
+    """The panel of `auto`: of one training set's panels, the best in its inner folds."""
+    best = min(panels, key=lambda panel: round(panel.training.inner_loss or np.inf, 10))
+    record = replace(best.training, notes=[f"It chose {best.method}.", *best.training.notes])
+    return replace(best, method=AUTO, training=record)
 
 
 def choose(losses: Floats, sizes: Floats, tolerance: float) -> int:

@@ -19,14 +19,6 @@ from omicpanel.raw import RawCohort
 from omicpanel.settings import OtherCohort, Settings
 from omicpanel.tsv import Row
 
-SCALINGS = {
-    "frozen": "The training means and SDs are applied as they are. This assumes the same platform "
-    "and units; otherwise the AUC may hold while the threshold is useless.",
-    "restandardised": "Each marker is standardised within the test cohort. This assumes a mix of "
-    "classes like the training set's, and cannot be used on one sample or one class.",
-    "anchored": "Each marker is shifted until the reference samples have their class's training "
-    "mean. This assumes that they are typical of it; they are not scored.",
-}
 # The panel's own preparation is kept unless another brings the values this many times nearer.
 _CLEARLY_NEARER = 2
 

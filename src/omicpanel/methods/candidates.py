@@ -21,6 +21,8 @@ class Candidates:
                  without them, `columns` runs from the best feature down
     intercepts   candidates × outputs, if that score is a fitted logit and needs no calibration
     scores       a ranking method's score for every column of `x`
+    handicaps    factors on the candidates' inner losses: a prior belief in some of them
+    ridge        the penalty of a ridge refit, in place of the usual one
     """
 
     grid: dict[str, Floats]
@@ -30,6 +32,8 @@ class Candidates:
     intercepts: Floats | None = None
     scores: Floats | None = None
     converged: bool = True
+    handicaps: Floats | float = 1.0
+    ridge: float | None = None
 
     @classmethod
     def from_path(

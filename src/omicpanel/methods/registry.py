@@ -76,6 +76,17 @@ _GROUPED = _lams(20) | {"group_weights": Parameter("sqrt_size", one_of("sqrt_siz
 _BINS = Parameter(None, or_null(count(2, 50)))
 
 METHODS: dict[str, Method] = {
+    "compact": Method(
+        "Compact",
+        "omicpanel.methods.compact:compact",
+        {
+            "l1_share": Parameter(0.1, POSITIVE_SHARE),
+            "cut": Parameter(0.55, POSITIVE_SHARE),
+            "cap": Parameter(12, count(most=100)),
+            "handicap": Parameter(1.4, POSITIVE | {"minimum": 1}),
+            "ridge": Parameter(10.0, POSITIVE),
+        },
+    ),
     "lasso": Method("Lasso", "omicpanel.methods.logistic:elastic_net", _lams(100)),
     "stcs": Method("ST-CS", "omicpanel.methods.sensing:stcs", _SENSING),
     "htcs": Method(
@@ -181,4 +192,16 @@ METHODS: dict[str, Method] = {
         criterion=Parameter(2, count(most=3)),
         power=Parameter(1.0, {"type": "number", "minimum": 1, "maximum": 100}),
     ),
+    "stability_selection": Method(
+        "Stability selection",
+        "omicpanel.methods.stability:stability_selection",
+        {
+            "false_selections": Parameter(1.0, POSITIVE),
+            "threshold": Parameter(0.6, SHARE | {"exclusiveMinimum": 0.5}),
+            "pairs": Parameter(25, count(most=1000)),
+        },
+    ),
+    "best_single": Method("Best single marker", "omicpanel.methods.compact:best_single", {}),
+    # It takes the others' panels, not a training set.
+    "auto": Method("Automatic choice", "omicpanel.evaluation.tuning:least_inner_loss", {}),
 }

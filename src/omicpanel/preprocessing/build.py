@@ -13,6 +13,7 @@ from omicpanel.limits import check_size
 from omicpanel.names import repeated, unify_case
 from omicpanel.preprocessing.choices import resolve_choices
 from omicpanel.preprocessing.classes import order_classes
+from omicpanel.preprocessing.covariates import encode_covariates
 from omicpanel.preprocessing.duplicates import find_duplicates, join_subjects, profiles
 from omicpanel.preprocessing.scale import Preparation, average_columns, decide_preparation
 from omicpanel.preprocessing.subjects import subject_codes
@@ -67,6 +68,8 @@ def build_cohort(
         notes.append(
             f"Each training set learns and removes the shifts by '{ready.roles['batch']}'."
         )
+
+    encode_covariates(ready.fields, ready.covariates)
 
     declared = subject_codes(ready.subjects or [""] * len(labels))
     duplicates = find_duplicates(profiles(ready.values))
@@ -143,13 +146,9 @@ def average_replicates(raw: RawCohort) -> RawCohort:
             )
     rows = [first[name] for name in samples]
     return replace(
-        raw,
+        raw.take(rows),
         values=np.ascontiguousarray(values.T),
         samples=samples,
-        labels=[raw.labels[row] for row in rows],
-        subjects=raw.subjects and [raw.subjects[row] for row in rows],
-        reference=raw.reference and [raw.reference[row] for row in rows],
-        fields={name: [cells[row] for row in rows] for name, cells in raw.fields.items()},
         replicates=None,
         notes=[*raw.notes, f"Replicates are averaged: {len(names)} runs give {len(rows)} samples."],
     )

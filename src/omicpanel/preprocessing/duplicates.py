@@ -10,14 +10,22 @@ _CORRELATION = 0.9
 _CROWD = 6
 
 
-def profiles(values: Floats) -> Floats:
-    """Evenly spaced features, standardised, with missing values at the mean and no constant one."""
-    chosen = values[:, :: -(-values.shape[1] // _MOST_FEATURES)]
-    chosen = chosen[:, (~np.isnan(chosen)).sum(axis=0) > len(chosen) / 2]
-    spread = np.nanstd(chosen, axis=0)
-    varied = spread > 1e-9 * np.nanmax(np.abs(chosen), axis=0, initial=0)
-    z: Floats = np.nan_to_num((chosen - np.nanmean(chosen, axis=0))[:, varied] / spread[varied])
+def standardise(values: Floats) -> Floats:
+    """Columns with mean 0 and SD 1. Missing values, and constant columns, become 0."""
+    seen = ~np.isnan(values)
+    counts = np.maximum(seen.sum(axis=0), 1)
+    means = np.nansum(values, axis=0) / counts
+    centred = np.where(seen, values - means, 0)
+    spread = np.sqrt((centred**2).sum(axis=0) / len(values))
+    z: Floats = centred / np.where(spread > 1e-9 * np.abs(means), spread, np.inf)
     return z
+
+
+def profiles(values: Floats, most: int = _MOST_FEATURES) -> Floats:
+    """Evenly spaced features that vary and are mostly measured, standardised."""
+    chosen = values[:, :: -(-values.shape[1] // most)]
+    z = standardise(chosen[:, np.isnan(chosen).mean(axis=0) < 0.5])
+    return z[:, z.any(axis=0)]
 
 
 def find_duplicates(z: Floats) -> list[tuple[int, int, float]]:

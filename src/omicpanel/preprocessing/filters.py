@@ -80,6 +80,6 @@ def fit_filter(cohort: Cohort, rows: Ints, labels: Ints, settings: FilterSetting
 def top_positions(scores: Floats, count: int) -> Ints:
     """The positions of the highest scores, best first. Ties go by position."""
     contenders = np.arange(scores.size)
-    if count < scores.size:
+    if 0 < count < scores.size:
         contenders = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
     return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]

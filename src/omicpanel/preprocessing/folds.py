@@ -78,7 +78,7 @@ def plan_folds(cohort: Cohort, settings: FoldSettings) -> Plan:
         folds = deal_folds(labels, subjects, n_folds, MIN_TRAINING_SUBJECTS, rng)
         for fold in range(n_folds):
             rows = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-            splits.append(_split(cohort, settings, (repeat, fold + 1), *rows))
+            splits.append(make_split(cohort, settings, (repeat, fold + 1), *rows))
     return Plan(splits, notes + _inner_notes(splits, settings))
 
 
@@ -108,7 +108,7 @@ def plan_given(cohort: Cohort, settings: FoldSettings, cv: Iterable[Sequence[Arr
             repeat, fold, seen = repeat + 1, 0, set()
         seen.update(test.tolist())
         fold += 1
-        splits.append(_split(cohort, settings, (repeat, fold), train, test))
+        splits.append(make_split(cohort, settings, (repeat, fold), train, test))
     if len(splits) == 1:
         raise InputError("cv holds no split.")
     return Plan(splits, _inner_notes(splits, settings))
@@ -116,10 +116,10 @@ def plan_given(cohort: Cohort, settings: FoldSettings, cv: Iterable[Sequence[Arr
 
 def final_split(cohort: Cohort, settings: FoldSettings) -> Split:
     everyone = np.arange(cohort.labels.size)
-    return _split(cohort, settings, (0, 0), everyone, everyone[:0])
+    return make_split(cohort, settings, (0, 0), everyone, everyone[:0])
 
 
-def _split(
+def make_split(
     cohort: Cohort, settings: FoldSettings, place: tuple[int, int], train: Ints, test: Ints
 ) -> Split:
     labels, subjects = cohort.labels[train], cohort.subjects[train]

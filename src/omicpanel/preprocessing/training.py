@@ -103,6 +103,10 @@ class TrainingSet:
         """The same rows under other labels, which learns everything anew."""
         return replace(self, labels=labels, place=(*self.place, name))
 
+    def unshared(self) -> "TrainingSet":
+        """The same rows, for one use: what they learn is not kept."""
+        return replace(self, learned=Learned())
+
     def inner_sets(self, inner: Ints) -> Iterator[tuple["TrainingSet", Ints]]:
         """Each inner training set, with the positions in this one that it holds out."""
         for fold in range(inner.max() + 1):

@@ -2,53 +2,64 @@
 
 import base64
 import math
+from collections.abc import Mapping
 from pathlib import Path
 
 import jinja2
 
-from omicpanel import __version__
 from omicpanel.methods.registry import METHODS
 from omicpanel.panel import Panel
-from omicpanel.settings import Settings, Source
-from omicpanel.tsv import load_table, number
+from omicpanel.reporting.verdict import verdict
+from omicpanel.settings import SCALINGS, Settings
+from omicpanel.tsv import Rows, number
 
 
-def render_report(
-    results: Path, source: Source, settings: Settings, checksums: dict[str, str]
-) -> str:
-    names = ("summary", "folds", "frequencies", "classes", "notes")
-    tables = {name: load_table(results / f"{name}.tsv") for name in names}
-    methods = [row["method"] for row in tables["summary"]]
-    frequencies: dict[str, dict[str, float]] = {method: {} for method in methods}
-    for row in tables.pop("frequencies"):
+def render_report(results: Path, tables: Mapping[str, Rows], settings: Settings) -> str:
+    panels = {m: Panel.load(results / "panels" / f"{m}.json") for m in settings.methods}
+    frequencies: dict[str, dict[str, float]] = {method: {} for method in panels}
+    for row in tables["frequencies"]:
         frequencies[row["method"]][row["feature"]] = float(row["frequency"])
 
-    def picture(name: str) -> str:
-        encoded = base64.b64encode((results / "figures" / f"{name}.png").read_bytes())
-        return f"data:image/png;base64,{encoded.decode()}"
+    def picture(name: str) -> dict[str, object] | None:
+        if not (path := results / "figures" / f"{name}.png").exists():
+            return None
+        data = path.read_bytes()
+        # A PNG's width follows its signature and the name of its first chunk.
+        width = int.from_bytes(data[16:20]) * 5 // 8
+        return {"src": f"data:image/png;base64,{base64.b64encode(data).decode()}", "width": width}
 
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("omicpanel", "reporting"),
+        loader=jinja2.PackageLoader("omicpanel.reporting"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"fixed": _fixed, "number": number}
+    environment.filters |= {"fixed": _fixed, "digits": _digits, "number": number}
+    environment.globals["picture"] = picture
+    primary = panels[settings.methods[0]]
+    optional: dict[str, Rows] = dict.fromkeys(["permutation", "null", "validation"], ())
     return environment.get_template("report.html").render(
+        optional | dict(tables),
         name=results.name,
-        version=__version__,
-        titles={method: METHODS[method].title for method in methods},
-        panels={method: Panel.load(results / "panels" / f"{method}.json") for method in methods},
+        verdict=verdict(tables, len(primary.features)),
+        methods=METHODS,
+        panels=panels,
+        primary=primary,
         frequencies=frequencies,
-        files=[(Path(path).name, digest) for path, digest in checksums.items()],
-        label=source.label,
+        scalings=SCALINGS,
         settings=settings,
-        picture=picture,
-        **tables,
     )
 
 
-def _fixed(value: str | float, digits: int = 2) -> str:
+def _show(value: str | float, form: str) -> str:
     figure = number(value) if isinstance(value, str) else value
-    return "NA" if math.isnan(figure) else f"{figure:z.{digits}f}".replace("-", "−")
+    return "NA" if math.isnan(figure) else format(figure, form).replace("-", "−")
+
+
+def _fixed(value: str | float, places: int = 2) -> str:
+    return _show(value, f"z.{places}f")
+
+
+def _digits(value: str | float, significant: int = 2) -> str:
+    return _show(value, f"z.{significant}g")

@@ -1,4 +1,4 @@
-"""Small ridge-penalised logistic fits, many at a time, by Newton's method."""
+"""Calibrate the scores of all candidates at once, by Newton's method."""
 
 from collections.abc import Callable
 
@@ -9,34 +9,6 @@ from omicpanel.link import log_probabilities
 
 _MAX_STEPS = 100
 _TOLERANCE = 1e-9
-
-
-def ridge_logistic(
-    x: Floats, targets: Floats, penalty: float, start: Floats | None = None
-) -> Floats:
-    """For each row of 0/1 targets, the minimiser of summed log loss + penalty ‖β‖² / 2.
-
-    Each row of the result, and of `start`, is an unpenalised intercept followed by β.
-    """
-    if x.shape[1] > 2 * len(x):
-        # The solution lies in the span of the samples.
-        basis, narrow = (np.asarray(part, np.float64) for part in np.linalg.qr(x.T))
-        fits = ridge_logistic(narrow.T, targets, penalty)
-        return np.column_stack([fits[:, 0], fits[:, 1:] @ basis.T])
-    design = np.column_stack([np.ones(len(x)), x])
-    ridge = np.append(1e-10, np.full(x.shape[1], penalty))
-
-    def loss(theta: Floats) -> Floats:
-        logits = theta @ design.T
-        return np.asarray((np.logaddexp(0, logits) - targets * logits).sum(axis=1))
-
-    def derivatives(theta: Floats) -> tuple[Floats, Floats]:
-        fitted = (1 + np.tanh(theta @ design.T / 2)) / 2
-        hessian = (design.T * (fitted * (1 - fitted))[:, None, :]) @ design
-        return (fitted - targets) @ design, hessian
-
-    theta = np.zeros((len(targets), ridge.size)) if start is None else start
-    return _minimise(loss, derivatives, theta, ridge, np.full(ridge.size, -np.inf))
 
 
 def calibrate(scores: Floats, targets: Floats, penalty: float) -> tuple[Floats, Floats]:

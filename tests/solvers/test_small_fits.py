@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from omicpanel.solvers.newton import calibrate, ridge_logistic
+from omicpanel.solvers.calibration import calibrate
+from omicpanel.solvers.ridge import ridge_logistic
 
 
 @pytest.mark.parametrize("p", [1, 8, 90])

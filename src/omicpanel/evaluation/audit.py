@@ -1,0 +1,213 @@
+"""Checks for the faults that make a panel look better than it is."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtrc
+
+from omicpanel.cohort import Cohort
+from omicpanel.errors import listing
+from omicpanel.evaluation.differential import benjamini_hochberg, blocks, compare_classes
+from omicpanel.preprocessing.batches import CONFOUNDED_BELOW, association
+from omicpanel.preprocessing.classes import class_membership
+from omicpanel.preprocessing.duplicates import LEAST_FEATURES, profiles
+from omicpanel.preprocessing.subjects import is_subject_name, subject_codes, subjects_in_ids
+from omicpanel.tsv import Row
+
+_SMALL_CLASS = 10
+_LABEL_WORDS = {"label", "class", "group", "target", "outcome", "status", "diagnosis", "condition"}
+_AGREEMENT = 0.95
+
+
+class Finding(NamedTuple):
+    status: str
+    detail: str
+
+
+def _judge(fault: object, warning: str, otherwise: str) -> Finding:
+    return Finding("warning", warning) if fault else Finding("ok", otherwise)
+
+
+def audit(cohort: Cohort, overlaps: Mapping[str, list[tuple[str, str]]] | None = None) -> list[Row]:
+    """`overlaps` has, for each test cohort, its samples that repeat a training sample."""
+    checks: dict[str, Callable[[Cohort], Finding]] = {
+        "duplicate_samples": lambda cohort: _duplicate_samples(cohort, overlaps or {}),
+        "repeated_subjects": _repeated_subjects,
+        "batch_confounding": _batch_confounding,
+        "label_in_features": _label_in_features,
+        "missingness_by_class": _missingness_by_class,
+        "small_classes": _small_classes,
+        "outlier_samples": _outlier_samples,
+    }
+    return [{"check": name} | check(cohort)._asdict() for name, check in checks.items()]
+
+
+def _duplicate_samples(cohort: Cohort, overlaps: Mapping[str, list[tuple[str, str]]]) -> Finding:
+    if len(cohort.features) < LEAST_FEATURES:
+        return Finding("not_applicable", f"Profiles need {LEAST_FEATURES} features to be compared.")
+    names, declared, found = cohort.samples, cohort.declared_subjects, []
+    pairs = [
+        (a, b, r)
+        for a, b, r in cohort.duplicates
+        if declared[a] != declared[b] or cohort.labels[a] != cohort.labels[b]
+    ]
+    if pairs:
+        kept = all(cohort.subjects[a] == cohort.subjects[b] for a, b, _ in pairs)
+        shown = listing((f"{names[a]} and {names[b]} (r = {r:.3f})" for a, b, r in pairs), 10)
+        found.append(f"Near-identical profiles: {shown}.")
+        found.append(
+            "Each pair is kept in one fold." if kept else "They may fall in different folds."
+        )
+        if clashes := [
+            f"{names[a]} and {names[b]}"
+            for a, b, _ in pairs
+            if cohort.labels[a] != cohort.labels[b]
+        ]:
+            found.append(f"The labels of {listing(clashes)} differ.")
+    for test, twins in overlaps.items():
+        if twins:
+            shown = listing(f"{tested} (as {trained})" for tested, trained in twins)
+            found.append(
+                f"The test cohort '{test}' repeats training samples, which are not scored: {shown}."
+            )
+    return _judge(found, " ".join(found), "No two subjects have near-identical profiles.")
+
+
+def _repeated_subjects(cohort: Cohort) -> Finding:
+    n, subjects = len(cohort.samples), cohort.subjects
+    stems = [
+        re.sub(r"(?i)(?<=\d)[\W_]?([abtn]|tumou?r|normal|pre|post|rep\d)$", "", s)
+        for s in cohort.samples
+    ]
+    hints = {
+        f"the column '{name}'": cells
+        for name, cells in cohort.fields.items()
+        if is_subject_name(name)
+    }
+    hints |= {"the sample ids": subjects_in_ids(cohort.samples) or stems}
+    for place, cells in hints.items():
+        codes = subject_codes(cells)
+        apart = np.unique(np.column_stack([codes, subjects]), axis=0).shape[0] > codes.max() + 1
+        if apart and codes.max() >= 4 and place != f"the column '{cohort.roles.get('label')}'":
+            return Finding(
+                "warning",
+                f"By {place}, some samples share a subject, yet the folds may part them, which "
+                "overstates performance. Give a subject column or pattern.",
+            )
+    count, field = cohort.declared_subjects.max() + 1, cohort.roles.get("subject")
+    if count < n:
+        return Finding(
+            "ok", f"{n} samples are from {count} subjects, each on one side of every fold."
+        )
+    if field:
+        return Finding(
+            "warning",
+            f"No subject repeats in '{field}'. If its values end in a mark for the sample, as in "
+            "212A and 212B, give a subject pattern.",
+        )
+    return Finding("not_applicable", "No subjects are named, so each sample counts as one.")
+
+
+def _batch_confounding(cohort: Cohort) -> Finding:
+    if not (field := cohort.roles.get("batch")):
+        return Finding("not_applicable", "There is no column of sites, plates or batches.")
+    strength, p = association(cohort.batches, cohort.labels)
+    figures = f"(Cramér's V {strength:.2f}, p = {p:.2g})"
+    return _judge(
+        p < CONFOUNDED_BELOW,
+        f"'{field}' goes with the label {figures}, so a panel may have learned the batch. See how "
+        "it does on a batch that it has not seen.",
+        f"'{field}' does not clearly go with the label {figures}.",
+    )
+
+
+def _label_in_features(cohort: Cohort) -> Finding:
+    """A perfect marker is no fault; a column of a few values that follow the classes is."""
+    words = _LABEL_WORDS | {cohort.roles.get("label", "label").casefold()}
+    found = [name for name in cohort.features if name.casefold() in words]
+    n_classes, head = len(cohort.classes), np.sort(cohort.values[:40], axis=0)
+    for column in np.flatnonzero((np.diff(head, axis=0) > 0).sum(axis=0) < max(n_classes, 4)):
+        seen = ~np.isnan(values := cohort.values[:, column])
+        levels, codes = np.unique(values[seen], return_inverse=True)
+        if seen.mean() > 0.5 and 1 < levels.size <= min(max(n_classes, 4), seen.sum() / 4):
+            table = np.zeros((levels.size, n_classes))
+            np.add.at(table, (codes, cohort.labels[seen]), 1)
+            # Either each value tells the class, or one value marks a class and nothing else.
+            told = table[table.argmax(axis=1)[:, None] == np.arange(n_classes)].sum() / seen.sum()
+            every = np.unique(table.argmax(axis=1)).size == n_classes
+            marks = (
+                (table == table.sum(axis=0)) & (table == table.sum(axis=1)[:, None]) & (table > 4)
+            ).any()
+            found += [cohort.features[column]] * bool((told >= _AGREEMENT and every) or marks)
+    found = [name for name in dict.fromkeys(found) if cohort.columns[name] not in cohort.barred]
+    return _judge(
+        found,
+        f"These features look like the label in disguise: {listing(found)}. Unless they are real "
+        "measurements, exclude them: every figure here is then meaningless.",
+        "No feature is named like the label, or takes a few values that follow it.",
+    )
+
+
+def _missingness_by_class(cohort: Cohort) -> Finding:
+    missing = np.isnan(cohort.values)
+    if not missing.any():
+        return Finding("not_applicable", "No value is missing.")
+    shares = missing.mean(axis=1, keepdims=True)
+    overall = compare_classes(cohort, shares)[2][0]
+    gappy = np.flatnonzero(missing.any(axis=0) & ~missing.all(axis=0))
+    rates, _, labels = blocks(cohort, missing[:, gappy].astype(np.float64))
+    sizes, mean = np.bincount(labels), rates.mean(axis=0)
+    by_class = np.array([rates[labels == k].mean(axis=0) for k in range(sizes.size)])
+    statistics = sizes @ (by_class - mean) ** 2 / (mean * (1 - mean))
+    # The gap must be large too: chi-square is too bold about a few missing values.
+    clear = (benjamini_hochberg(chdtrc(sizes.size - 1, statistics)) < 0.01) & (
+        np.ptp(by_class, axis=0) > 0.3
+    )
+    order = np.argsort(-statistics)
+    names = [cohort.genes[j] for j in gappy[order[clear[order]]]]
+    levels = listing(
+        f"{shares[cohort.labels == k].mean():.1%} of {c}" for k, c in enumerate(cohort.classes)
+    )
+    return _judge(
+        overall < 0.01 or names,
+        f"Missing values go with the label: {levels} (p = {overall:.2g})."
+        + f" {len(names)} features are missing far more in one class: {listing(names, 5)}."
+        * bool(names)
+        + " This may be biology, or a difference in measurement.",
+        f"The classes miss a like share of values: {levels}.",
+    )
+
+
+def _small_classes(cohort: Cohort) -> Finding:
+    counts = class_membership(cohort.labels, cohort.subjects).sum(axis=0)
+    small = [f"{c} ({n})" for c, n in zip(cohort.classes, counts, strict=True) if n < _SMALL_CLASS]
+    return _judge(
+        small,
+        f"Classes of fewer than {_SMALL_CLASS} subjects, whose figures are rough: {listing(small)}.",
+        f"The smallest class has {counts.min()} subjects.",
+    )
+
+
+def _outlier_samples(cohort: Cohort) -> Finding:
+    z = profiles(cohort.values)
+    if z.shape[1] < LEAST_FEATURES:
+        return Finding("not_applicable", f"Profiles need {LEAST_FEATURES} features to be compared.")
+    # From its own class, so that a rare and distinct class is not taken for outliers.
+    centres = np.array(
+        [np.median(z[cohort.labels == k], axis=0) for k in range(len(cohort.classes))]
+    )
+    distances = np.sqrt(((z - centres[cohort.labels]) ** 2).mean(axis=1))
+    usual = np.median(distances)
+    far = distances > max(1.75 * usual, usual + 5 * 1.4826 * np.median(np.abs(distances - usual)))
+    names = [
+        f"{cohort.samples[i]} ({distances[i] / usual:.1f}×)"
+        for i in np.flatnonzero(far & (usual > 0))
+    ]
+    return _judge(
+        names,
+        f"Unusually far from their class, against the usual distance: {listing(names)}. They are "
+        "kept; exclude one only for a reason that is not its result.",
+        "No sample is unusually far from its class.",
+    )

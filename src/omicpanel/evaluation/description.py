@@ -1,0 +1,88 @@
+"""Tables that describe a cohort and its final panel, from all samples. They estimate nothing."""
+
+import numpy as np
+
+from omicpanel.arrays import Floats
+from omicpanel.cohort import Cohort
+from omicpanel.evaluation.differential import benjamini_hochberg, compare_classes
+from omicpanel.panel import Panel
+from omicpanel.preprocessing.duplicates import profiles, standardise
+from omicpanel.tsv import Row
+
+_SUBSTITUTES = 3
+_LEAST_CORRELATION = 0.7
+_MOST_MARKERS = 200
+_PCA_FEATURES = 2000
+_BLOCK = 4096
+
+
+def describe(cohort: Cohort, panel: Panel) -> dict[str, list[Row]]:
+    test, change, p_values = compare_classes(cohort, cohort.values)
+    fdr = benjamini_hochberg(p_values)
+    tests = [
+        {"feature": name, "gene": gene, "log2_fold_change": a, "p_value": b, "fdr": c, "test": test}
+        for name, gene, a, b, c in zip(
+            cohort.features, cohort.genes, change, p_values, fdr, strict=True
+        )
+    ]
+    columns = [cohort.columns[name] for name in panel.features[:_MOST_MARKERS]]
+    seen, markers, values = ~np.isnan(cohort.values[:, columns]), [], []
+    for place, (column, others) in enumerate(
+        zip(columns, _substitutes(cohort, columns), strict=True)
+    ):
+        rates = {
+            f"detected_{c}": seen[cohort.labels == k, place].mean()
+            for k, c in enumerate(cohort.classes)
+        }
+        markers.append(tests[column] | rates | {"substitutes": others})
+        raw, mean, scale = (
+            cohort.values[:, column],
+            panel.scaling.means[place],
+            panel.scaling.scales[place],
+        )
+        which = {"feature": cohort.features[column], "gene": cohort.genes[column]}
+        values += [
+            which | who | {"value": value, "z": (value - mean) / scale}
+            for who, value in zip(_samples(cohort), raw.tolist(), strict=True)
+        ]
+    differential = [tests[j] for j in np.argsort(p_values, kind="stable")]
+    return {
+        "differential": differential,
+        "markers": markers,
+        "marker_values": values,
+        "pca": _pca(cohort),
+    }
+
+
+def _samples(cohort: Cohort) -> list[Row]:
+    pairs = zip(cohort.samples, cohort.labels, strict=True)
+    return [{"sample": sample, "class": cohort.classes[label]} for sample, label in pairs]
+
+
+def _substitutes(cohort: Cohort, columns: list[int]) -> list[str]:
+    """For each marker, the features outside the panel that correlate most with it."""
+    own, p = standardise(cohort.values[:, columns]), len(cohort.features)
+    parts = [own.T @ standardise(cohort.values[:, j : j + _BLOCK]) for j in range(0, p, _BLOCK)]
+    correlations: Floats = np.hstack(parts) / len(own)
+    correlations[:, columns] = 0
+    nearest = np.argsort(-np.abs(correlations), axis=1, kind="stable")[:, :_SUBSTITUTES]
+    return [
+        ", ".join(
+            f"{cohort.genes[j]} ({row[j]:.2f})" for j in near if abs(row[j]) >= _LEAST_CORRELATION
+        )
+        for row, near in zip(correlations, nearest, strict=True)
+    ]
+
+
+def _pca(cohort: Cohort) -> list[Row]:
+    """Two components of features taken evenly from the matrix, standardised. No label is used."""
+    z = profiles(cohort.values, _PCA_FEATURES)
+    if z.shape[1] < 2:
+        return []
+    left, singular, _ = np.linalg.svd(z, full_matrices=False)
+    scores = left[:, :2] * singular[:2] * np.sign(left[0, :2] + 1e-300)
+    shares = singular[:2] ** 2 / (singular**2).sum()
+    return [
+        who | {"batch": batch, "pc1": a, "pc2": b, "share1": shares[0], "share2": shares[1]}
+        for who, batch, (a, b) in zip(_samples(cohort), cohort.batch_names, scores, strict=True)
+    ]

@@ -1,0 +1,92 @@
+"""A label-permutation test of a method's whole procedure: folds, filter, tuning and all."""
+
+import logging
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from omicpanel.arrays import Ints
+from omicpanel.cohort import Cohort
+from omicpanel.evaluation import metrics
+from omicpanel.evaluation.fitting import fit_splits
+from omicpanel.evaluation.scoring import hold_out, selection_figures
+from omicpanel.preprocessing.folds import plan_folds, random_stream
+from omicpanel.settings import Settings
+from omicpanel.tsv import Row
+
+log = logging.getLogger(__name__)
+
+LEVEL = 0.05
+
+
+@dataclass(frozen=True)
+class Shuffler:
+    """A block is a subject's samples of one label. Labels move among the blocks of a stratum.
+
+    A subject with several classes is a stratum of its own; the other subjects form one. Either is
+    divided by batch.
+    """
+
+    blocks: Ints
+    labels: Ints
+    strata: list[Ints]
+
+    @classmethod
+    def of(cls, cohort: Cohort) -> "Shuffler":
+        pairs = np.column_stack([cohort.subjects, cohort.labels])
+        # Numbered by first appearance, so that the names of the classes play no part.
+        codes: dict[tuple[int, int], int] = {}
+        blocks = np.array([codes.setdefault((s, k), len(codes)) for s, k in pairs.tolist()])
+        n_classes = Counter(subject for subject, _ in codes)
+        strata: dict[object, list[int]] = {}
+        for (subject, _), block in codes.items():
+            batches = frozenset(cohort.batches[blocks == block].tolist())
+            strata.setdefault((subject if n_classes[subject] > 1 else -1, batches), []).append(
+                block
+            )
+        return cls(blocks, np.array([k for _, k in codes]), [*map(np.array, strata.values())])
+
+    def shuffle(self, rng: np.random.Generator) -> Ints:
+        labels = self.labels.copy()
+        for stratum in self.strata:
+            labels[stratum] = rng.permutation(labels[stratum])
+        return labels[self.blocks]
+
+    def smallest_p(self) -> float:
+        """The share of arrangements that equal the real one, or mirror it."""
+        counts = [np.bincount(self.labels[s], minlength=self.labels.max() + 1) for s in self.strata]
+        ways = sum(math.lgamma(n.sum() + 1) - sum(math.lgamma(k + 1) for k in n) for n in counts)
+        mirrored = all(n.size == 2 and n[0] == n[1] for n in counts)
+        return min(1.0, (1 + mirrored) * math.exp(-ways))
+
+
+def permutation_test(cohort: Cohort, settings: Settings) -> tuple[Row, list[Row]]:
+    """The primary method's result, and the figures of each permutation that was run."""
+    method, seed, asked = settings.methods[0], settings.folds.seed, settings.permutations
+
+    def statistic(labels: Ints, fold_seed: int) -> dict[str, float]:
+        shuffled = replace(cohort, labels=labels)
+        once = replace(settings, folds=replace(settings.folds, repeats=1, seed=fold_seed))
+        splits = plan_folds(shuffled, once.folds).splits[1:]
+        panels = fit_splits(method, shuffled, splits, once)
+        auc = metrics.auc(*metrics.ordered_pairs(hold_out(shuffled, splits, panels)))
+        return {"auc": auc, "stability": selection_figures(shuffled, panels)["stability"]}
+
+    shuffler, observed = Shuffler.of(cohort), statistic(cohort.labels, seed)["auc"]
+    smallest = max(shuffler.smallest_p(), 1 / (1 + asked))
+    null, as_good = list[Row](), 0
+    while len(null) < asked and (as_good == 0 or (1 + as_good) / (1 + asked) <= LEVEL):
+        log.info("permutation %d of %d", len(null) + 1, asked)
+        rng = random_stream(seed, "permutation", len(null))
+        figures = statistic(shuffler.shuffle(rng), int(rng.integers(2**31)))
+        null.append(figures | {"smallest_p": smallest})
+        as_good += figures["auc"] >= observed - 1e-12
+    p_value = max((1 + as_good) / (1 + len(null)), smallest)
+    return {
+        "method": method,
+        "observed": observed,
+        "p_value": p_value,
+        "permutations": len(null),
+    }, null

@@ -1,0 +1,49 @@
+"""What all figures share: colours, fonts, and how they are saved."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Final
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+from omicpanel.tsv import Row, save_rows
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+GREY = "#c9ced4"
+DASHES: Final = ("-", "--", ":", "-.")
+SHAPES = "os^DvPX<>"
+
+styled = mpl.rc_context(
+    {
+        "font.size": 9,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.axisbelow": True,
+        "axes.titlesize": 9,
+        "figure.constrained_layout.use": True,
+        "grid.color": "#e8eaed",
+        "legend.frameon": False,
+        "pdf.fonttype": 42,
+        # A class may be named with dollar signs.
+        "text.parse_math": False,
+    }
+)
+
+
+def colour(place: int) -> str:
+    return COLOURS[place % len(COLOURS)]
+
+
+def short(name: str, most: int = 22) -> str:
+    return name if len(name) <= most else f"{name[: most - 1]}…"
+
+
+def save(figure: Figure, path: Path, rows: Sequence[Row]) -> None:
+    """Write the figure as PNG and PDF, and its numbers as TSV."""
+    figure.savefig(path.with_suffix(".png"), dpi=170)
+    # The layout is settled, and finding it again is most of the cost of drawing.
+    figure.set_layout_engine("none")
+    figure.savefig(path.with_suffix(".pdf"), metadata={"CreationDate": None})
+    save_rows(path.with_suffix(".tsv"), rows)
