@@ -11,6 +11,7 @@ from omicpanel.config import parse_settings
 from omicpanel.preprocessing.build import cohort_from_arrays
 from omicpanel.preprocessing.folds import final_split
 from omicpanel.preprocessing.training import TrainingSet
+from omicpanel.raw import RawCohort
 
 ROOT = Path(__file__).parents[1]
 
@@ -37,6 +38,10 @@ def training_set(X, y, subjects=None, **options):
     settings = parse_settings({"log": "no"} | options)
     cohort = cohort_from_arrays(X, y, subjects, settings)
     return TrainingSet.of(cohort, final_split(cohort, settings.folds), settings)
+
+
+def raw_cohort(X, y, **fields):
+    return RawCohort(X.to_numpy(), list(X.index), list(X.columns), list(y), **fields)
 
 
 def real_set(shared, name):

@@ -5,7 +5,7 @@ import pytest
 
 from cases import planted, training_set
 from omicpanel import nested_cv
-from omicpanel.evaluation import fitting, tuning
+from omicpanel.evaluation import fitting, nested, tuning
 from omicpanel.methods.registry import METHODS
 from omicpanel.preprocessing import training
 from omicpanel.preprocessing.filters import fit_filter
@@ -27,12 +27,12 @@ def outer_panel(method, X, y, monkeypatch):
     fitted = []
 
     def record(*arguments):
-        fitted.append(tuning.fit_panel(*arguments))
+        fitted.append(fitting.fit_methods(*arguments))
         return fitted[-1]
 
-    monkeypatch.setattr(fitting, "fit_panel", record)
+    monkeypatch.setattr(nested, "fit_methods", record)
     nested_cv(X, y, [method], np.arange(48) // 2, cv=[(TRAIN, HELD_OUT)], **OPTIONS)
-    return fitted[1].to_record()
+    return fitted[1][method].to_record()
 
 
 def outer_holds(method, classes, monkeypatch):
@@ -53,7 +53,7 @@ def inner_learning(method, X, y, inner, monkeypatch):
     whole = training_set(X, y, **OPTIONS)
     with monkeypatch.context() as patch:
         patch.setattr(tuning, "fit_models", record)
-        tuning.fit_panel(method, whole, inner)
+        fitting.fit_methods([method], whole, inner)
     part, candidates, fits = seen[1]
     assert part.rows.tolist() == np.flatnonzero(inner != 0).tolist()
     probe = np.random.default_rng(0).normal(size=(5, fits.candidates.columns.size))

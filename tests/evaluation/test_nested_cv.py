@@ -19,9 +19,11 @@ QUICK = {"repeats": 1, "outer_folds": 3, "inner_folds": 3}
 def test_finds_planted_features(method, classes):
     X, y = planted(n=72, p=300, classes=classes, effect=2.5, missing=0.02)
     results = nested_cv(X, y, [method], **QUICK)
-    assert results.summary.auc[0] > 0.9
-    for k in range(classes - 1):
-        assert {f"g{3 * k + j}" for j in range(3)} & set(results.panels[method].features)
+    # One marker can set only one class apart.
+    reachable = 1 if method == "best_single" else classes - 1
+    assert results.summary.auc[0] > (0.9 if reachable == classes - 1 else 0.7)
+    chosen = {int(name[1:]) // 3 for name in results.panels[method].features}
+    assert len(chosen & set(range(classes - 1))) == reachable
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -47,7 +49,7 @@ def test_is_not_fooled_by_noise(method):
 
 def test_repeated_measurements_fool_only_ungrouped_folds():
     X, y = planted(n=40, p=1000, effect=0)
-    twice = np.repeat(X.to_numpy(), 2, axis=0) + np.random.default_rng(0).normal(0, 0.2, (80, 1000))
+    twice = np.repeat(X.to_numpy(), 2, axis=0) + np.random.default_rng(0).normal(0, 0.5, (80, 1000))
     labels, subjects = np.repeat(y.to_numpy(), 2), np.repeat(np.arange(40), 2)
     assert nested_cv(twice, labels, repeats=2).summary.auc[0] > 0.8
     assert nested_cv(twice, labels, subjects=subjects, repeats=2).summary.auc[0] < 0.65

@@ -5,14 +5,13 @@ import pandas as pd
 import pytest
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
-from cases import command, planted, real_set, write_inputs
+from cases import command, planted, raw_cohort, real_set, write_inputs
 from omicpanel import InputError, PanelClassifier
 from omicpanel.evaluation.external import validate_method
 from omicpanel.evaluation.fitting import Chunk, fit_splits
 from omicpanel.evaluation.validation import validate
 from omicpanel.preprocessing.folds import final_split
 from omicpanel.preprocessing.training import Learned
-from omicpanel.raw import RawCohort
 from omicpanel.services import DownloadSettings
 from omicpanel.settings import OtherCohort, Settings, Source
 from omicpanel.sources.analysis import read_cohort
@@ -27,7 +26,7 @@ def panel():
 
 
 def figures(panel, X, y, **fields):
-    raw = RawCohort(X.to_numpy(), list(X.index), list(X.columns), list(y), **fields)
+    raw = raw_cohort(X, y, **fields)
     return pd.DataFrame(validate(panel, raw, AS_IT_IS).figures).set_index("scaling")
 
 

@@ -67,7 +67,7 @@ def test_every_default_passes_the_schema():
 def test_the_manuals_name_every_key_method_and_parameter():
     manual = (ROOT / "config" / "README.md").read_text()
     for key, schema in KEYS.items():
-        inner = [] if key == "parameters" else schema.get("properties", [])
+        inner = [] if key in ("parameters", "interpret") else schema.get("properties", [])
         for name in [f"{key}.{part}" for part in inner] or [key]:
             assert f"`{name}`" in manual
     methods = (ROOT / "docs" / "methods.md").read_text()

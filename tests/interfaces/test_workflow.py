@@ -29,8 +29,9 @@ def done(tmp_path_factory):
     subjects = [f"P{i // 2}" for i in range(60)]
     options = write_inputs(folder, X, y, patient=subjects)
     options += ["--methods", ",".join(METHODS), "--repeats", 3, "--outer-folds", 3, "--seed", 7]
+    options += ["--permutations", 9]
     run = command("run", *options, "--cores", 2, "--out", folder / "out")
-    expected = nested_cv(X, y, METHODS, subjects, outer_folds=3, repeats=3, seed=7)
+    expected = nested_cv(X, y, METHODS, subjects, outer_folds=3, repeats=3, seed=7, permutations=9)
     return folder, options, run, expected
 
 
@@ -45,7 +46,7 @@ def test_the_command_and_nested_cv_give_the_same_numbers(done):
     results = folder / "out/results/analysis"
     assert "The column 'patient' names 30 subjects" in run.stderr
     assert read_result(results / "summary.tsv").columns.tolist() == SUMMARY.split()
-    for name in ("summary", "folds", "predictions"):
+    for name in ("summary", "folds", "predictions", "permutation", "audit"):
         table = read_result(results / f"{name}.tsv")
         pd.testing.assert_frame_equal(table, getattr(expected, name), check_exact=True)
     for method, panel in expected.panels.items():
@@ -80,13 +81,14 @@ def test_a_change_reruns_what_it_affects_and_no_more(done):
     folder, options = done[:2]
     later = {"evaluate", "figures", "report"}
     fits = {f"{stage}.{method}" for stage in ("select", "panel") for method in METHODS} | later
-    everything = fits | {"prepare", "split", "filter", "group"}
+    fits |= {"select.best_single", "permute", "stress", "describe"}
+    everything = fits | {"prepare", "split", "filter", "group", "audit"}
     (folder / "matrix.tsv").touch()
     assert jobs_to_run(folder, *options) == set()
     more = jobs_to_run(folder, *options, "--methods", ",".join([*METHODS, "stcs"]))
     assert more == {"select.stcs", "panel.stcs"} | later
     assert jobs_to_run(folder, *options, "--max-features", 5) == fits
-    assert jobs_to_run(folder, *options, "--seed", 8) == everything - {"prepare"}
+    assert jobs_to_run(folder, *options, "--seed", 8) == everything - {"prepare", "audit"}
 
     original = (folder / "matrix.tsv").read_text()
     (folder / "matrix.tsv").write_text(original.replace(".1", ".2", 500))
@@ -148,6 +150,7 @@ def test_a_wheel_holds_the_workflow_and_runs_outside_the_checkout(tmp_path):
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
     X, y = planted(classes=4, effect=3)
     options = [*write_inputs(tmp_path, X, y), "--methods", "stcs", "--repeats", 1, "--out", "out"]
+    options += ["--permutations", 0]
     installed = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     command("run", *options, cwd=tmp_path, env=installed)
     predictions = read_result(tmp_path / "out/results/analysis/predictions.tsv")

@@ -19,6 +19,7 @@ from omicpanel.tsv import Row
 _SMALL_CLASS = 10
 _LABEL_WORDS = {"label", "class", "group", "target", "outcome", "status", "diagnosis", "condition"}
 _AGREEMENT = 0.95
+_MISSING_GAP = 0.02
 
 
 class Finding(NamedTuple):
@@ -166,12 +167,11 @@ def _missingness_by_class(cohort: Cohort) -> Finding:
         np.ptp(by_class, axis=0) > 0.3
     )
     order = np.argsort(-statistics)
-    names = [cohort.genes[j] for j in gappy[order[clear[order]]]]
-    levels = listing(
-        f"{shares[cohort.labels == k].mean():.1%} of {c}" for k, c in enumerate(cohort.classes)
-    )
+    names = [cohort.genes[j].split(";")[0] for j in gappy[order[clear[order]]]]
+    means = np.bincount(cohort.labels, shares[:, 0]) / np.bincount(cohort.labels)
+    levels = listing(f"{share:.1%} of {c}" for share, c in zip(means, cohort.classes, strict=True))
     return _judge(
-        overall < 0.01 or names,
+        (overall < 0.01 and np.ptp(means) > _MISSING_GAP) or names,
         f"Missing values go with the label: {levels} (p = {overall:.2g})."
         + f" {len(names)} features are missing far more in one class: {listing(names, 5)}."
         * bool(names)
@@ -185,7 +185,7 @@ def _small_classes(cohort: Cohort) -> Finding:
     small = [f"{c} ({n})" for c, n in zip(cohort.classes, counts, strict=True) if n < _SMALL_CLASS]
     return _judge(
         small,
-        f"Classes of fewer than {_SMALL_CLASS} subjects, whose figures are rough: {listing(small)}.",
+        f"Classes of fewer than {_SMALL_CLASS} subjects give rough figures: {listing(small)}.",
         f"The smallest class has {counts.min()} subjects.",
     )
 

@@ -1,0 +1,194 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from cases import planted, raw_cohort, training_set
+from omicpanel import InputError, nested_cv
+from omicpanel.config import parse_settings
+from omicpanel.evaluation import decisions, metrics, stress
+from omicpanel.evaluation.description import describe
+from omicpanel.evaluation.differential import benjamini_hochberg, compare_classes
+from omicpanel.evaluation.fitting import fit_splits
+from omicpanel.evaluation.intervals import holm, paired_difference
+from omicpanel.evaluation.metrics import HeldOut
+from omicpanel.evaluation.permutation import Shuffler
+from omicpanel.evaluation.scoring import hold_out
+from omicpanel.evaluation.tuning import propose
+from omicpanel.preprocessing.build import build_cohort
+from omicpanel.preprocessing.folds import plan_folds
+
+QUICK = {"repeats": 1, "outer_folds": 3, "inner_folds": 3}
+
+
+def prepared(X, y, options=None, **fields):
+    settings = parse_settings(QUICK | (options or {}))
+    cohort = build_cohort(raw_cohort(X, y, **fields), settings)
+    return cohort, plan_folds(cohort, settings.folds).splits, settings
+
+
+def in_batches(names):
+    return {"fields": {"site": list(names)}, "roles": {"batch": "site"}}
+
+
+def test_the_permutation_test_finds_signal_and_stops_early_on_noise():
+    signal = nested_cv(*planted(), ["compact"], permutations=19, **QUICK)
+    assert signal.permutation.iloc[0].tolist() == ["compact", signal.summary.auc[0], 0.05, 19]
+    noise = nested_cv(*planted(effect=0), ["compact"], permutations=99, **QUICK).permutation
+    assert noise.p_value[0] > 0.05
+    assert noise.permutations[0] < 99
+
+
+def test_labels_move_in_blocks_within_subjects_and_batches():
+    # Three pairs measured twice, then eight single subjects measured twice, at two sites.
+    subjects = [*"aaaabbbbcccc", *"ddeeffgghhiijjkk"]
+    y = pd.Series(["n", "n", "t", "t"] * 7)
+    cohort = prepared(planted(28)[0], y, subjects=subjects, **in_batches("1" * 20 + "2" * 8))[0]
+    shuffler, rng = Shuffler.of(cohort), np.random.default_rng(0)
+    drawn = np.array([shuffler.shuffle(rng) for _ in range(3000)])
+    assert (drawn[:, ::2] == drawn[:, 1::2]).all()
+    for part in np.split(drawn, [4, 8, 12, 20], axis=1):
+        assert (part.mean(axis=1) == 0.5).all()
+    assert len(np.unique(drawn, axis=0)) == 2**3 * 6 * 6
+    assert shuffler.smallest_p() == pytest.approx(2 / 288)
+
+
+def test_the_paired_comparison_is_the_corrected_resampled_t_test():
+    rng, labels = np.random.default_rng(0), np.arange(12) % 2
+
+    def folds(signal):
+        scores = rng.normal(size=(15, 12)) + signal * labels
+        return [HeldOut(labels, np.column_stack([-row, row])) for row in scores]
+
+    good, poor = folds(2), folds(0.5)
+    gaps = np.subtract(
+        *([metrics.auc(*metrics.ordered_pairs([f])) for f in fs] for fs in (good, poor))
+    )
+    t = gaps.mean() / np.sqrt((1 / 15 + 0.25) * gaps.var(ddof=1))
+    assert paired_difference(good, poor, 0.25)["p_value"] == pytest.approx(2 * stats.t.sf(t, 14))
+    assert paired_difference(good, good, 0.25)["p_value"] == 1
+
+
+def test_adjustments_for_many_tests():
+    np.testing.assert_allclose(holm(np.array([0.04, 0.01, 0.03, 0.6])), [0.09, 0.04, 0.09, 0.6])
+    p = np.random.default_rng(0).random(50) ** 3
+    adjusted = benjamini_hochberg(np.append(np.nan, p))
+    np.testing.assert_allclose(adjusted, [np.nan, *stats.false_discovery_control(p)])
+
+
+@pytest.mark.parametrize("design", ["welch", "paired", "anova"])
+def test_feature_tests_equal_scipys(design):
+    X, y = planted(p=10, classes=3 if design == "anova" else 2, missing=0.05)
+    subjects = [str(i // 2) for i in range(48)] if design == "paired" else None
+    cohort, parts = prepared(X, y, subjects=subjects)[0], [p.to_numpy() for _, p in X.groupby(y)]
+    test = {"welch": stats.ttest_ind, "paired": stats.ttest_rel, "anova": stats.f_oneway}[design]
+    options = {"nan_policy": "omit"} | ({"equal_var": False} if design == "welch" else {})
+    np.testing.assert_allclose(
+        compare_classes(cohort, cohort.values)[2], test(*parts, **options).pvalue
+    )
+
+
+def test_thresholds_keep_their_specificity_on_held_out_samples():
+    X, y = planted(n=200, effect=0.8)
+    results = nested_cv(X, y, ["compact"], repeats=2, prevalence=0.1, tuning={"specificity": 0.9})
+    row = results.thresholds.iloc[1]
+    assert row.specificity == pytest.approx(0.9, abs=0.04)
+    assert row.ppv == pytest.approx(row.sensitivity / (row.sensitivity + 9 * (1 - row.specificity)))
+    assert (
+        np.average(
+            abs(results.calibration.predicted - results.calibration.observed),
+            weights=results.calibration["count"],
+        )
+        < 0.08
+    )
+
+
+def test_net_benefit_by_its_definition():
+    p = np.random.default_rng(0).random(40)
+    labels = (np.arange(40) % 4 == 0).astype(int)
+    row = decisions.net_benefit(HeldOut(labels, np.column_stack([1 - p, p])), None)[29]
+    hits, alarms = ((p >= 0.3) & (labels == k) for k in (1, 0))
+    assert row["panel"] == pytest.approx(hits.mean() - alarms.mean() * 0.3 / 0.7)
+
+
+def test_the_formula_gives_the_panels_scores():
+    X, y = planted(classes=3)
+    panel = nested_cv(X, y, ["compact"], **QUICK).panels["compact"]
+    weights, intercepts = panel.formula()
+    np.testing.assert_allclose(X[panel.features] @ weights.T + intercepts, panel.predict(X).scores)
+
+
+def test_auto_takes_the_least_inner_loss():
+    panels = nested_cv(*planted(effect=1), ["auto", "gini", "stcs", "lasso"], **QUICK).panels
+    best = min(list(panels.values())[1:], key=lambda panel: panel.training.inner_loss)
+    assert panels["auto"].features == best.features
+    assert panels["auto"].training.notes[0] == f"It chose {best.method}."
+
+
+def test_stability_selection_keeps_its_bound_and_may_find_no_panel():
+    counts = [
+        propose(
+            "stability_selection",
+            training_set(*planted(60, 1000, effect=0, seed=s), filter={"top": 50}),
+        ).columns.size
+        for s in range(8)
+    ]
+    assert np.mean(counts) <= 1
+    assert 0 in counts
+
+
+def test_a_marker_that_only_repeats_a_covariate_adds_nothing():
+    X, y = planted(n=90, effect=1.5)
+    age = X[["g0", "g1", "g2"]].sum(axis=1).round(2).astype(str).str.replace(".", ",").tolist()
+    fields = {"age": ["", *age[1:]], "sex": list("FMm" * 30), "noise": list("ABC" * 30)}
+    for names, gains in ((["age", "sex"], False), (["noise"], True)):
+        cohort, splits, settings = prepared(X, y, {"repeats": 3}, fields=fields, covariates=names)
+        markers = fit_splits("compact", cohort, splits[1:], settings)
+        both = stress.with_covariates(cohort, splits[1:], markers, settings)[2]
+        assert (both["low"] > 0) == gains
+    with pytest.raises(InputError, match="it holds '>89'"):
+        prepared(X, y, fields={"age": [">89", *age[1:]]}, covariates=["age"])
+
+
+def test_an_unseen_batch_unmasks_a_panel_that_learned_the_batches():
+    X = planted(n=80, effect=0)[0]
+    sites = np.arange(80) // 20
+    y = pd.Series(np.where((sites % 2 == 0) == (np.arange(80) % 10 > 0), "t", "n"))
+    X += np.random.default_rng(0).normal(size=(4, 120))[sites]
+    cohort, splits, settings = prepared(X, y, **in_batches(map(str, sites)))
+    folds = hold_out(cohort, splits[1:], fit_splits("compact", cohort, splits[1:], settings))
+    assert metrics.auc(*metrics.ordered_pairs(folds)) > 0.8
+    assert stress.across_batches(cohort, settings)[-1]["balanced_accuracy"] < 0.65
+
+
+def test_batch_centring_is_learned_inside_the_training_set_and_helps():
+    X, y = planted(n=80, effect=1.5, missing=0.03)
+    sites = np.arange(80) // 20
+    X += np.random.default_rng(0).normal(0, 4, (4, 120))[sites]
+    aucs = []
+    for centre in (False, True):
+        cohort, splits, settings = prepared(
+            X, y, {"centre_batches": centre}, **in_batches(map(str, sites))
+        )
+        panels = fit_splits("compact", cohort, splits[1:], settings)
+        aucs.append(metrics.auc(*metrics.ordered_pairs(hold_out(cohort, splits[1:], panels))))
+    assert aucs[0] < 0.8 < 0.9 < aucs[1]
+    values, labels = cohort.values.copy(), cohort.labels.copy()
+    values[splits[1].test], labels[splits[1].test] = 100, 0
+    again = fit_splits(
+        "compact", replace(cohort, values=values, labels=labels), splits[1:2], settings
+    )
+    assert again[0].to_record() == panels[0].to_record()
+
+
+def test_sizes_halves_and_substitutes_reflect_the_planted_markers():
+    X, y = planted(n=120, effect=1.5)
+    X["twin"] = X.g0 + np.random.default_rng(0).normal(0, 0.3, 120)
+    cohort, splits, settings = prepared(X, y, {"features": {"exclude": "twin"}})
+    aucs = {row["size"]: row["auc"] for row in stress.by_size(cohort, splits[1:], settings)}
+    assert aucs[1] < 0.9 < aucs[3]
+    assert stress.disjoint_halves(cohort, settings)[0]["overlap"] > 0.7
+    markers = describe(cohort, fit_splits("compact", cohort, splits[:1], settings)[0])["markers"]
+    assert {row["feature"]: row["substitutes"][:4] for row in markers}["g0"] == "twin"
