@@ -2,7 +2,7 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11
-  - charset-normalizer=3
+  - beautifulsoup4>=4.13
   - jsonschema=4
   - numba>=0.61
   - numpy=2

@@ -49,6 +49,7 @@ BOTH = {
     "stray spaces": lambda t: t.replace("\t", " \t "),
     "row names of R": lambda t: t.partition("\t")[2],
     "row numbers": lambda t: "".join(f"{i or ''}\t{r}" for i, r in enumerate(t.splitlines(True))),
+    "ids last": lambda t: re.sub(r"(?m)^([^\t\n]+)\t(.*)$", r"\2\t\1", t),
     "no last newline": str.rstrip,
 }
 
@@ -59,6 +60,11 @@ def test_files_as_people_save_them_give_the_clean_result(tmp_path, saved):
     np.testing.assert_array_equal(cohort.values, VALUES)
     assert (cohort.samples, cohort.features) == (["01-A", "B", "C"], ["TGF-ß", "NA", "g;3"])
     assert (cohort.labels.tolist(), cohort.subjects.tolist()) == ([1, 0, 1], [0, 0, 1])
+
+
+@pytest.mark.parametrize("name", ["IL-1β", "TNF-α", "Müller", "蛋白"])
+def test_utf_8_is_never_taken_for_another_encoding(tmp_path, name):
+    assert read(tmp_path, MATRIX.replace("TGF-ß", name)).features[0] == name
 
 
 def test_gzip(tmp_path):
@@ -98,6 +104,8 @@ def test_whatever_is_left_out_is_listed(tmp_path):
         (MATRIX, SHEET.replace("label", "class"), "no column 'label'"),
         (MATRIX, "sample\tlabel\n", "no samples"),
         (MATRIX.partition("\n")[0], SHEET, "no numbers"),
+        (re.sub(r"(?m)^[^\t]+\t", "", MATRIX), SHEET, "begins with the sample"),
+        (re.sub(r"\n[^\t]+\t", "\n\t", MATRIX), SHEET, "no ids in its column"),
         ("", SHEET, "is empty"),
         (b"\x89PNG\0\0\0\rIHDR", SHEET, "not a text file"),
     ],

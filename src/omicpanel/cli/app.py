@@ -1,5 +1,6 @@
 """The commands and their options."""
 
+import io
 import logging
 import sys
 from pathlib import Path
@@ -187,6 +188,8 @@ def predict(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("omicpanel").setLevel(logging.INFO)
     try:

@@ -44,6 +44,11 @@ def join_sheet(matrix: Matrix, sheet: Sheet, label: int) -> tuple[Matrix, Sheet,
     matrix, id_column = _orient(matrix, sheet, label)
     ids, notes = sheet.columns[id_column], list(matrix.notes)
     rows = match_samples(matrix.columns, ids)
+    if matrix.id_heading and matrix.id_heading in ids and matrix.id_heading not in matrix.columns:
+        raise InputError(
+            f"{matrix.name} begins with the sample '{matrix.id_heading}'. Its first column must "
+            "hold the features' ids."
+        )
     for name, names, used in (
         (matrix.name, matrix.columns, {matrix.columns[i] for i in rows}),
         (sheet.name, ids, {ids[row] for row in rows.values()}),

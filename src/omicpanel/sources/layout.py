@@ -64,21 +64,26 @@ def find_layout(table: Table, is_field: Callable[[str], bool]) -> Layout:
     def cells(column: int) -> list[str]:
         return [row[column] for row in body.values() if column < len(row)]
 
+    def names_rows(column: int) -> bool:
+        return numeric_share(cells(column)[:20]) < 0.5 and len({*cells(column)}) > 0.8 * len(body)
+
     # pandas and R write row numbers in front of the ids.
     counted = cells(first) in ([str(i + start) for i in range(len(body))] for start in (0, 1))
-    second = cells(first + 1)
-    if counted and numeric_share(second) < 0.5 and len(set(second)) > 0.8 * len(second):
+    if counted and names_rows(first + 1):
         first += 1
     ids: int | None = first
-    if header[first] and any(map(is_field, header)):
-        # Samples are rows here, and such a table may begin with a class or a measurement.
-        measured = numeric_share(cells(first)) == 1 and not all(map(str.isdigit, cells(first)))
-        if measured or (is_field(header[first]) and len(set(cells(first))) < len(body)):
-            ids = None
-    named = [i for i in range(first + (ids is not None), len(header)) if header[i]]
+    measured = numeric_share(cells(first)) == 1 and not all(map(str.isdigit, cells(first)))
+    labelled = is_field(header[first]) and len(set(cells(first))) < len(body)
+    if header[first] and (measured or labelled):
+        # The ids are further on; or, in a table with samples as rows, there may be none.
+        later = (i for i in range(first + 1, len(header)) if names_rows(i))
+        ids = next(later, None if any(map(is_field, header)) else first)
+    named = [i for i in range(first, len(header)) if header[i] and i != ids]
     text_rows = []
     for number, row in list(body.items())[:-1]:
-        if not is_field(row[first]) and (numeric_share(row[first + 1 :]) > 0.05 or len(named) < 2):
+        if not is_field(row[ids or first]) and (
+            numeric_share(row[first + 1 :]) > 0.05 or len(named) < 2
+        ):
             break
         text_rows.append(row + [""] * (len(header) - len(row)))
         line = number

@@ -37,6 +37,7 @@ class Matrix:
     notes: list[str]
     row_fields: dict[str, list[str]] = field(default_factory=dict)
     column_fields: dict[str, list[str]] = field(default_factory=dict)
+    id_heading: str = ""
 
     def transposed(self) -> "Matrix":
         fields = self.column_fields, self.row_fields
@@ -94,8 +95,10 @@ def assemble(name: str, layout: Layout, columns: Columns, notes: list[str]) -> M
     row_fields = {header[i]: text(i) for i in layout.texts}
     column_fields = {r[layout.ids or 0]: [r[i] for i in layout.numbers] for r in layout.text_rows}
     names = [header[i] for i in layout.numbers]
-    matrix = Matrix(name, ids, names, values, notes, row_fields, column_fields)
-    unnamed = [not name for name in ids]
+    heading = "" if layout.ids is None else header[layout.ids]
+    matrix = Matrix(name, ids, names, values, notes, row_fields, column_fields, heading)
+    if all(unnamed := [not name for name in ids]):
+        raise InputError(f"{name} has no ids in its column '{matrix.id_heading}'.")
     if np.isnan(values[:, unnamed]).all():
         return matrix.without_rows(unnamed, "")
     return matrix.without_rows(unnamed, "as rows with no id")

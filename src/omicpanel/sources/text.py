@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from omicpanel.errors import InputError
 from omicpanel.sources.stream import check_bytes, chunks, opened
@@ -49,11 +49,12 @@ def read_text(path: Path, most: int | None = None) -> Text:
         data = file.read(most) if most else b"".join(chunks(path))
     if len(data) == most:
         data = data[: next((n for n in range(most, 0, -2) if data[n - 1] < 128), 0)]
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=9).best()
-    if match is None or "\0" in data[:4096].decode(match.encoding, "ignore"):
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    if data and (
+        decoded.contains_replacement_characters or "\0" in (decoded.unicode_markup or "")[:4096]
+    ):
         raise InputError(f"{path} is not a text file. Save the table as CSV, TSV or Excel.")
-    return Text(str(path), data, match.encoding)
+    return Text(str(path), data, decoded.original_encoding or "utf-8")
 
 
 @dataclass(frozen=True)
