@@ -85,6 +85,7 @@ def config_schema() -> Schema:
     keys |= cohort_keys
     for role in ("merge", "tests"):
         keys[role]["additionalProperties"]["properties"] |= cohort_keys
+    keys["interpret"] = yaml.safe_load(path.with_name("interpret.schema.yaml").read_bytes())
     keys["methods"]["items"]["enum"] = [*METHODS, "all"]
     keys["parameters"] |= closed({name: closed(m.schemas()) for name, m in METHODS.items()})
     return schema

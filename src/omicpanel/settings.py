@@ -132,6 +132,7 @@ class Analysis:
     settings: Settings
     merge: dict[str, OtherCohort] = field(default_factory=dict)
     tests: dict[str, OtherCohort] = field(default_factory=dict)
+    interpret: dict[str, Any] | None = None
     repeats_per_job: int = 3
 
     @property

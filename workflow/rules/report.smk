@@ -22,6 +22,7 @@ rule report:
     input:
         tables=rules.evaluate.output,
         figures=rules.figures.output,
+        biology=biology_section,
         panels=lambda wildcards: of_each_method(
             wildcards,
             lambda method: [f"results/{wildcards.name}/panels/{method}.json"],

@@ -45,6 +45,11 @@ properties:
       geo_ftp_url: {type: string}
       geo_web_url: {type: string}
       pdc_url: {type: string}
+      string_url: {type: string}
+      string_bulk_url: {type: string}
+      cbioportal_url: {type: string}
+      dgidb_url: {type: string}
+      msigdb_url: {type: string}
   analyses:
     type: object
     minProperties: 1

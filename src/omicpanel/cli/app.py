@@ -9,6 +9,7 @@ import typer
 
 from omicpanel import __version__
 from omicpanel.cli import options as o
+from omicpanel.cli.hubs import hubs
 from omicpanel.cli.options import config_keys, option
 from omicpanel.errors import InputError
 from omicpanel.settings import FoldSettings, Settings, Source, TuningSettings
@@ -184,6 +185,9 @@ def predict(
     genes = str(feature_table) if feature_table else None
     source = Source(matrix, feature_table=genes, matrix_tab=matrix_tab, platform=platform)
     predict_file(panel, source, batch)
+
+
+app.command()(hubs)
 
 
 def main() -> None:

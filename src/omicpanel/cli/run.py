@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from omicpanel.biology.settings import check_interpretations
 from omicpanel.cli.config_files import is_ours, read_yaml, stamped
 from omicpanel.cli.launch import launch
 from omicpanel.config import checked, config_schema, map_paths, parse_config, parse_downloads
@@ -33,6 +34,7 @@ def run_analyses(
     entries = _entries(loaded["analyses"], name, overrides)
     analyses, downloads = parse_config({"analyses": entries}), parse_downloads(loaded)
     target = _config_target(out, config)
+    check_interpretations(analyses)
     stored: Entries = read_yaml(target)["analyses"] if target.exists() else {}
     for key, analysis in analyses.items():
         finished = (out / "results" / key / "report.html").exists()
