@@ -6,6 +6,7 @@ import json
 import re
 import threading
 from dataclasses import dataclass, field, replace
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -68,7 +69,10 @@ class Server:
         self._http.server_close()
 
     def serve(self, target, reply):
-        """`reply` is bytes, a Reply, or a function from a Request to either."""
+        """`reply` is bytes, a Reply, or a function from a Request to either.
+
+        A target such as `/service/*` answers everything below it.
+        """
         self._routes[_route(target)] = reply
 
     def fail(self, text, *faults):
@@ -87,6 +91,8 @@ class Server:
 
     def _settings(self, cache):
         urls = {"geo_ftp_url": "/ftp/geo", "geo_web_url": "/web/geo", "pdc_url": "/graphql"}
+        services = ("string", "string_bulk", "cbioportal", "dgidb", "msigdb")
+        urls |= {f"{name}_url": f"/{name}" for name in services}
         quick = {"cache": str(cache), "offline": False, "timeout": 10, "retries": 2, "backoff": 0}
         return quick | {key: self.url + path for key, path in urls.items()}
 
@@ -98,7 +104,9 @@ class Server:
             fault = {} if due is None else self._faults.pop(due)[1]
         if isinstance(fault, Reply):
             return fault
-        reply = self._routes.get(_route(request.target), Reply(b"<html>Not found</html>", 404))
+        service = _route(f"/{request.target.split('/')[1]}/*")
+        other = self._routes.get(service, Reply(b"<html>Not found</html>", 404))
+        reply = self._routes.get(_route(request.target), other)
         reply = reply(request) if callable(reply) else reply
         return replace(Reply(reply) if isinstance(reply, bytes) else reply, **fault)
 
@@ -252,3 +260,135 @@ def _nested_cases(biospecimens):
         sample["aliquots"] = [aliquot | {"status": row.get("aliquot_status")}]
         cases.setdefault(row["case_submitter_id"], []).append(sample)
     return [{"case_submitter_id": case, "samples": samples} for case, samples in cases.items()]
+
+
+def serve_string(server, edges, aliases=None):
+    """The API and the bulk files. `edges` are two names and a score up to 1000."""
+    names = sorted({name for edge in edges for name in edge[:2]})
+    ids = {name: f"9606.ENSP{number:011}" for number, name in enumerate(names)}
+    proteins = {protein: name for name, protein in ids.items()}
+
+    def error(title, status):
+        return json_reply([{"Error": title, "ErrorMessage": f"Sorry: {title}."}], status)
+
+    def identify(asked, form):
+        rows = [
+            {"queryIndex": index, "stringId": ids[name], "preferredName": name}
+            | ({"queryItem": item} if form.get("echo_query") == "1" else {})
+            for index, item in enumerate(asked)
+            if (name := (aliases or {}).get(item, item.upper())) in ids
+        ]
+        return json_reply(rows) if rows else error("not found", 404)
+
+    def network(asked, form):
+        nodes = {proteins[protein] for protein in asked}
+        strong = [edge for edge in edges if edge[2] >= int(form["required_score"])]
+        touching = sorted(
+            (e for e in strong if e[0] in nodes or e[1] in nodes), key=lambda e: -e[2]
+        )
+        around = dict.fromkeys(name for e in touching for name in e[:2] if name not in nodes)
+        nodes |= set(list(around)[: int(form.get("add_nodes", 0)) or 10 * (len(nodes) == 1)])
+        return json_reply(
+            [
+                {"stringId_A": ids[a], "stringId_B": ids[b], "score": score / 1000}
+                | {"preferredName_A": a, "preferredName_B": b, "ncbiTaxonId": "9606"}
+                for first, second, score in strong
+                if first in nodes and second in nodes
+                for a, b in ((first, second), (second, first))
+            ]
+        )
+
+    def answer(method, request):
+        form = dict(parse_qsl(request.body.decode()))
+        asked = form["identifiers"].split("\r")
+        if len(asked) > 2000 or form.get("species") != "9606" or "caller_identity" not in form:
+            return error("bad input", 400)
+        return method(asked, form)
+
+    def links(_):
+        lines = (f"{ids[a]} {ids[b]} {n}\n{ids[b]} {ids[a]} {n}\n" for a, b, n in edges)
+        return _gzipped(f"protein1 protein2 combined_score\n{''.join(lines)}".encode())
+
+    server.serve("/string/json/get_string_ids", partial(answer, identify))
+    server.serve("/string/json/network", partial(answer, network))
+    info = "#string_protein_id\tpreferred_name\tprotein_size\tannotation\n"
+    info += "".join(f'{ids[name]}\t{name}\t100\tA "protein"\n' for name in names)
+    for kind, reply in (("links", links), ("info", _gzipped(info.encode()))):
+        server.serve(f"/string_bulk/protein.{kind}.v12.0/9606.protein.{kind}.v12.0.txt.gz", reply)
+
+
+def serve_cbioportal(
+    server, study, *, clinical=None, expression=None, mutations=None, copies=None, sequenced=()
+):
+    """`clinical` is by patient and attribute; the rest by gene and sample, named PATIENT-01."""
+    profiles = {
+        f"{study}_rna_seq_v2_mrna/molecular-data": ("value", expression),
+        f"{study}_mutations/mutations": ("mutationType", mutations),
+        f"{study}_gistic/discrete-copy-number": ("alteration", copies),
+    }
+    genes = sorted({gene for _, values in profiles.values() for gene in values or {}})
+    entrez = {gene: number for number, gene in enumerate(genes, 1)}
+
+    def molecular(field, values, body, query):
+        if not body["entrezGeneIds"] or bool(body.get("sampleIds")) == ("sampleListId" in body):
+            return json_reply({"message": "Bad request"}, 400)
+        rows = [
+            {"sampleId": sample, "patientId": sample[:-3], "entrezGeneId": number, field: value}
+            for number in body["entrezGeneIds"]
+            for sample, value in values.get(genes[number - 1], {}).items()
+        ]
+        if wanted := set(body.get("sampleIds", ())):
+            rows = [row for row in rows if row["sampleId"] in wanted]
+        if field == "alteration" and query.get("discreteCopyNumberEventType") != "ALL":
+            rows = [row for row in rows if abs(row[field]) == 2]
+        if field == "mutationType":
+            size = int(query.get("pageSize", 10**7))
+            rows = rows[size * int(query.get("pageNumber", 0)) :][:size]
+        return json_reply(rows)
+
+    def answer(request):
+        path, query = _route(request.target)
+        path, query = path.removeprefix("/cbioportal/"), dict(query)
+        body = json.loads(request.body or "null")
+        if path == "genes/fetch":
+            known = [
+                g for g in body if g in entrez and query.get("geneIdType") == "HUGO_GENE_SYMBOL"
+            ]
+            return json_reply([{"entrezGeneId": entrez[g], "hugoGeneSymbol": g} for g in known])
+        if path == f"sample-lists/{study}_sequenced/sample-ids":
+            return json_reply(list(sequenced))
+        if path == f"studies/{study}/clinical-data/fetch":
+            return json_reply(
+                [
+                    {"patientId": patient, "clinicalAttributeId": key, "value": value}
+                    for patient, cells in (clinical or {}).items()
+                    for key, value in cells.items()
+                    if key in body["attributeIds"] and query.get("clinicalDataType") == "PATIENT"
+                ]
+            )
+        name = path.removeprefix("molecular-profiles/").removesuffix("/fetch")
+        field, values = profiles.get(name, (None, None))
+        if values is None:
+            return json_reply({"message": f"Study or profile not found: {path.split('/')[1]}"}, 404)
+        return molecular(field, values, body, query)
+
+    server.serve("/cbioportal/*", answer)
+
+
+def serve_dgidb(server, interactions, page_size=2):
+    """`interactions` has each gene's list, in the shape of a reply."""
+
+    def answer(request):
+        variables = json.loads(request.body)["variables"]
+        names = sorted({name.upper() for name in variables["names"]} & interactions.keys())
+        start = int(variables["after"] or 0)
+        end = start + page_size
+        nodes = [{"name": name, "interactions": interactions[name]} for name in names[start:end]]
+        paging = {"hasNextPage": end < len(names), "endCursor": str(end) if nodes else None}
+        return json_reply({"data": {"genes": {"nodes": nodes, "pageInfo": paging}}})
+
+    server.serve("/dgidb", answer)
+
+
+def serve_msigdb(server, collection, gmt, release="2024.1.Hs"):
+    server.serve(f"/msigdb/{release}/{collection}.v{release}.symbols.gmt", gmt)

@@ -47,6 +47,15 @@ class DownloadSettings:
     geo_ftp_url: str = _setting("geo_ftp_url", "https://ftp.ncbi.nlm.nih.gov/geo", str)
     geo_web_url: str = _setting("geo_web_url", "https://www.ncbi.nlm.nih.gov/geo", str)
     pdc_url: str = _setting("pdc_url", "https://pdc.cancer.gov/graphql", str)
+    string_url: str = _setting("string_url", "https://version-12-0.string-db.org/api", str)
+    string_bulk_url: str = _setting(
+        "string_bulk_url", "https://stringdb-downloads.org/download", str
+    )
+    cbioportal_url: str = _setting("cbioportal_url", "https://www.cbioportal.org/api", str)
+    dgidb_url: str = _setting("dgidb_url", "https://dgidb.org/api/graphql", str)
+    msigdb_url: str = _setting(
+        "msigdb_url", "https://data.broadinstitute.org/gsea-msigdb/msigdb/release", str
+    )
 
     def __post_init__(self) -> None:
         if not 0 < self.timeout <= 86_400:
@@ -54,8 +63,8 @@ class DownloadSettings:
         for name in ("retries", "backoff"):
             if not 0 <= (value := getattr(self, name)) < math.inf:
                 raise InputError(f"The download setting {name} is {value}; give 0 or more.")
-        for name in ("geo_ftp_url", "geo_web_url", "pdc_url"):
-            if not _is_web_address(url := getattr(self, name)):
+        for name, url in vars(self).items():
+            if name.endswith("_url") and not _is_web_address(url):
                 raise InputError(f"{name} is '{url}', which is not an http:// or https:// address.")
 
 

@@ -1,0 +1,17 @@
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - charset-normalizer=3
+  - jinja2=3
+  - jsonschema=4
+  - matplotlib-base=3
+  - networkx=3
+  - numba>=0.61
+  - numpy=2
+  - pandas>=2.2
+  - platformdirs=4
+  - pyyaml=6
+  - scikit-learn>=1.6
+  - scipy=1
+  - threadpoolctl=3

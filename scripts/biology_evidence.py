@@ -1,0 +1,12 @@
+import json
+from pathlib import Path
+
+from omicpanel.config import parse_downloads
+from omicpanel.jobs import logged
+from omicpanel.sources.evidence import gather, stage_genes
+
+with logged(snakemake.log[0]):
+    params, downloads = snakemake.params, parse_downloads(snakemake.config)
+    genes = stage_genes(params.given, snakemake.input.feeder)
+    evidence = gather(snakemake.wildcards.stage, genes, params.options, downloads)
+    Path(snakemake.output.evidence).write_text(json.dumps(evidence))

@@ -1,0 +1,1 @@
+"""From genes to biology: hubs, survival, subsets, alterations, drugs and enrichment."""

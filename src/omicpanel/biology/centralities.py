@@ -1,0 +1,137 @@
+"""cytoHubba's ten centralities (Chin et al. 2014) of an unweighted network, and their ensemble."""
+
+import math
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from omicpanel.arrays import Floats, Ints
+from omicpanel.biology.graph_kernels import (
+    clique_counts,
+    component_sizes,
+    largest_neighbourhoods,
+    path_sums,
+)
+from omicpanel.biology.settings import CENTRALITIES
+from omicpanel.errors import InputError, listing
+from omicpanel.tsv import Row
+
+MAX_NODES = 20_000
+MAX_EDGES = 500_000
+CLIQUE_STEPS = 1_500_000_000
+_REDUCED_NETWORKS = 1000
+_REMOVAL_THRESHOLD = 0.5
+_COUNTS = ("Degree", "MNC", "BottleNeck")
+
+
+@dataclass(frozen=True)
+class Centralities:
+    """`rows` run from the best ensemble rank down. The MCC of `bounded` nodes is a lower bound."""
+
+    rows: list[Row]
+    bounded: list[str]
+
+    @property
+    def notes(self) -> list[str]:
+        note = (
+            "Warning: the network is too dense to list every maximal clique, so that search was "
+            f"stopped at its bound. MCC is a lower bound for {len(self.bounded):,} nodes "
+            f"({listing(self.bounded)}). The other nine centralities are complete."
+        )
+        return [note] * bool(self.bounded)
+
+
+def score_nodes(
+    edges: Sequence[Sequence[Any]],
+    weights: Mapping[str, float] | None = None,
+    seed: int = 0,
+    clique_steps: int = CLIQUE_STEPS,
+) -> Centralities:
+    """Each edge begins with two names. Neither their order nor that of the edges matters."""
+    pairs = {(min(a, b), max(a, b)) for a, b, *_ in edges if a != b}
+    names = sorted({name for pair in pairs for name in pair})
+    if len(names) > MAX_NODES or len(pairs) > MAX_EDGES:
+        raise InputError(
+            f"The network has {len(names):,} nodes and {len(pairs):,} edges. The limits are "
+            f"{MAX_NODES:,} and {MAX_EDGES:,}: raise the least score, or take fewer genes."
+        )
+    if not names:
+        return Centralities([], [])
+    n, position = len(names), {name: i for i, name in enumerate(names)}
+    firsts, seconds = np.array(sorted((position[a], position[b]) for a, b in pairs)).T.copy()
+    tails, heads = np.r_[firsts, seconds], np.r_[seconds, firsts]
+    degree = np.bincount(tails)
+    starts, targets = np.r_[0, degree.cumsum()], heads[np.lexsort((heads, tails))]
+
+    closeness, farthest, distances, betweenness, stress, bottleneck = path_sums(starts, targets)
+    sizes = component_sizes(firsts, seconds, n)
+    diameters = _component_maxima(farthest, tails, heads)
+    cliques, cut = _clique_scores(starts, targets, clique_steps)
+    scores: dict[str, Any] = {
+        "Degree": degree,
+        "MCC": np.array(cliques, dtype=object),
+        "MNC": largest_neighbourhoods(starts, targets),
+        "Closeness": closeness,
+        "BottleNeck": bottleneck.astype(np.int64),
+        "EcCentricity": sizes / n / farthest,
+        "Radiality": sizes / n * (sizes * (diameters + 1) - distances) / (sizes - 1),
+        "EPC": _percolation(firsts, seconds, n, seed),
+        "Betweenness": betweenness,
+        "Stress": stress,
+    }
+    # Rounded, so that sums which differ by their order alone tie.
+    for key in CENTRALITIES:
+        if key not in (*_COUNTS, "MCC"):
+            scores[key] = np.array([float(f"{value:.12g}") for value in scores[key]])
+    shares = [(weights or {}).get(key, 1) for key in CENTRALITIES]
+    ranks = [_ranks(scores[key]) for key in CENTRALITIES]
+    scores["ensemble"] = np.average(ranks, axis=0, weights=shares).round(9)
+    scores["MCC"] = np.array([float(min(value, sys.float_info.max)) for value in cliques])
+    rows = [
+        {"name": names[i]} | {key: column[i].item() for key, column in scores.items()}
+        for i in np.lexsort((-degree, scores["ensemble"]))
+    ]
+    return Centralities(rows, [names[i] for i in np.flatnonzero(cut)])
+
+
+def _ranks(values: Floats) -> Floats:
+    """1 for the highest; ties share their mean rank."""
+    _, inverse, counts = np.unique(-values, return_inverse=True, return_counts=True)
+    return np.asarray((counts.cumsum() - (counts - 1) / 2)[inverse], np.float64)
+
+
+def _component_maxima(values: Floats, tails: Ints, heads: Ints) -> Floats:
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    count, components = connected_components(coo_array((np.ones(tails.size), (tails, heads))))
+    maxima = np.zeros(count)
+    np.maximum.at(maxima, components, values)
+    return maxima[components]
+
+
+def _clique_scores(starts: Ints, targets: Ints, steps: int) -> tuple[list[int], Ints]:
+    """MCC as Python integers, since the factorial of a large clique overflows a float."""
+    degree = np.diff(starts)
+    n, tails = degree.size, np.repeat(np.arange(degree.size), degree)
+    later = np.bincount(tails, (degree[targets] - degree[tails]) * n + targets - tails > 0)
+    # Cheap seeds go first, and leave their unspent steps to the costly ones.
+    seeds = np.argsort(later, kind="stable")
+    counts, cut = clique_counts(starts, targets, seeds, int(later.max()) + 1, steps)
+    scores = [
+        sum(int(row[size]) * math.factorial(size - 1) for size in np.flatnonzero(row))
+        for row in counts
+    ]
+    # Every edge is in some maximal clique, so no node scores less than its degree.
+    return [max(pair) for pair in zip(scores, degree.tolist(), strict=True)], cut
+
+
+def _percolation(firsts: Ints, seconds: Ints, n: int, seed: int) -> Floats:
+    rng, total = np.random.default_rng(seed), np.zeros(n)
+    for _ in range(_REDUCED_NETWORKS):
+        kept = np.flatnonzero(rng.random(firsts.size) >= _REMOVAL_THRESHOLD)
+        total += component_sizes(firsts[kept], seconds[kept], n)
+    return total / n

@@ -1,0 +1,223 @@
+"""Try every subset of a few genes: choose on the discovery cohorts, and test on others."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from omicpanel.arrays import Flags, Floats, Ints
+from omicpanel.biology.outcome import Genes, Outcome, amount
+from omicpanel.biology.settings import MAX_SUBSET_GENES, SubsetSettings
+from omicpanel.biology.shared import first_of_each_gene, whole, with_same_classes
+from omicpanel.biology.subset_votes import subset_hits
+from omicpanel.cohort import Cohort
+from omicpanel.errors import listing
+from omicpanel.evaluation.assembly import assemble_panel
+from omicpanel.evaluation.classifiers import fit_knn
+from omicpanel.evaluation.validation import class_codes, validate
+from omicpanel.markers import Names
+from omicpanel.panel import Panel, Training
+from omicpanel.preprocessing.build import average_replicates
+from omicpanel.preprocessing.filters import fill_values, top_positions
+from omicpanel.preprocessing.folds import deal_folds, random_stream
+from omicpanel.preprocessing.scale import decide_preparation
+from omicpanel.preprocessing.subjects import subject_codes
+from omicpanel.preprocessing.training import TrainingSet
+from omicpanel.raw import RawCohort
+from omicpanel.settings import OtherCohort, Settings, TuningSettings
+from omicpanel.solvers.newton import calibrate
+from omicpanel.tsv import Row
+
+Tests = Mapping[str, tuple[RawCohort, OtherCohort]]
+
+NOT_NESTED = (
+    "Warning: the cross-validated figures are not nested. The genes and the winning subset were "
+    "chosen on these same samples, so only a test cohort shows how the panel performs."
+)
+# A normal prior with an SD of 10 logits between no vote and all votes.
+_SLOPE_PENALTY = 1 / 10**2
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The samples of all discovery cohorts. `origins` numbers each sample's cohort."""
+
+    values: Floats
+    labels: Ints
+    origins: Ints
+    folds: Ints
+    impute: str = "median"
+
+    def standardised(self, training: Flags) -> Floats:
+        """Each cohort, imputed and scaled by its own training samples."""
+        z = np.empty_like(self.values)
+        for origin in np.unique(self.origins):
+            own = self.origins == origin
+            z[own] = _standardised(self.values[own], training[own], self.impute)
+        return z
+
+    def splits(self) -> Iterator[tuple[Floats, Flags]]:
+        for fold in np.unique(self.folds):
+            yield self.standardised(self.folds != fold), self.folds == fold
+
+    def cross_validate(self, neighbours: int) -> Ints:
+        """Subsets × classes: the held-out samples that are classified rightly."""
+        labels = self.labels
+        hits = (
+            subset_hits(z[~out], labels[~out], z[out], labels[out], neighbours)
+            for z, out in self.splits()
+        )
+        return np.asarray(sum(hits))
+
+
+def _standardised(values: Floats, training: Flags, impute: str) -> Floats:
+    """A gene that is constant or unmeasured in the training rows becomes zero."""
+    if not training.any():
+        return np.zeros_like(values)
+    fill = fill_values(values, np.flatnonzero(training), np.arange(values.shape[1]), impute)
+    filled = np.where(np.isnan(values), fill, values)
+    means, scales = filled[training].mean(axis=0), filled[training].std(axis=0)
+    varies = np.ptp(filled[training], axis=0) > 0
+    return np.where(varies, (filled - means) / np.where(varies, scales, 1), 0)
+
+
+@dataclass(frozen=True)
+class Discovery:
+    """The usable genes, their pooled values, and their columns of the first cohort."""
+
+    genes: list[str]
+    pool: Pool
+    training: TrainingSet
+    columns: Ints
+
+
+def search_subsets(
+    genes: Genes,
+    cohorts: Mapping[str, Cohort],
+    tests: Tests,
+    search: SubsetSettings,
+    settings: Settings,
+    folder: Path,
+) -> None:
+    found = _discovery(genes.names, with_same_classes(cohorts), search, settings)
+    names, pool, cohort = found.genes, found.pool, found.training.cohort
+    left_out = {
+        "Absent, constant or mostly missing in a discovery cohort": [
+            gene for gene in genes.names if gene not in names
+        ]
+    }
+    if not 0 < len(names) <= MAX_SUBSET_GENES:
+        summary = (
+            f"No subset was tried: the search takes 1 to {MAX_SUBSET_GENES} genes, and of {genes} "
+            f"{len(names)} are usable. Name its genes with interpret.subsets.genes."
+        )
+        Outcome(summary, Genes([], "genes of the best subset"), [], left_out).save(folder)
+        return
+    members = (np.arange(1, 2 ** len(names))[:, None] >> np.arange(len(names)) & 1).astype(bool)
+    figures = _accuracies("not_nested_cv", pool.cross_validate(search.neighbours), pool.labels)
+    accuracy, balanced = figures.values()
+    order = np.lexsort((-balanced, members.sum(axis=1), -accuracy))
+    best, notes = members[order[0]], [NOT_NESTED]
+    if (ties := int((accuracy == accuracy.max()).sum())) > 1:
+        notes.append(f"{ties:,} subsets share the best accuracy; a smallest one is taken.")
+    panel = _winning_panel(found, best, search.neighbours)
+    panel.save(folder / "panel.json")
+
+    points, validations = pool.standardised(np.ones(len(pool.labels), bool)), list[Row]()
+    for name, (raw, how) in tests.items():
+        values, truth = _test_values(found, raw, how)
+        absent = ~(np.fmax.reduce(values, axis=0) > np.fmin.reduce(values, axis=0))
+        left_out[f"Absent or constant in the test cohort {name}"] = [
+            *map(str, np.array(names)[absent])
+        ]
+        if np.unique(truth).size < len(cohort.classes):
+            notes.append(f"{name} lacks a class, so it cannot be standardised by itself.")
+        else:
+            z = _standardised(values, np.ones(truth.size, bool), pool.impute)
+            hits = subset_hits(points, pool.labels, z, truth, search.neighbours)
+            testable = ~members[:, absent].any(axis=1)
+            figures |= _accuracies(f"test_{name}", np.where(testable[:, None], hits, np.nan), truth)
+        if not absent[best].any():
+            validations += [{"cohort": name} | row for row in validate(panel, raw, how).figures]
+    notes += ["There is no test cohort. Give one under the key tests."] * (not tests)
+
+    rows = [
+        {"genes": ", ".join(np.array(names)[members[i]]), "size": int(members[i].sum())}
+        | {key: column[i] for key, column in figures.items()}
+        for i in order
+    ]
+    winner = [name for name, chosen in zip(names, best, strict=True) if chosen]
+    summary = (
+        f"Of {genes}, {len(names)} are usable, which gives {amount(len(rows), 'subset')}. Each was "
+        f"scored by {search.neighbours} nearest neighbours in {np.unique(pool.folds).size}-fold "
+        f"cross-validation on {listing(cohorts)}. The best is {listing(winner, len(winner))}."
+    )
+    outcome = Outcome(summary, Genes(winner, "genes of the best subset"), notes, left_out)
+    outcome.save(folder, {"subsets": rows, "validation": validations})
+
+
+def _accuracies(prefix: str, hits: Floats | Ints, labels: Ints) -> dict[str, Floats]:
+    return {
+        f"{prefix}_accuracy": hits.sum(axis=1) / labels.size,
+        f"{prefix}_balanced_accuracy": (hits / np.bincount(labels)).mean(axis=1),
+    }
+
+
+def _discovery(
+    genes: list[str], cohorts: Mapping[str, Cohort], search: SubsetSettings, settings: Settings
+) -> Discovery:
+    everything = replace(settings.filter, top=None, representatives=None, variance_quantile=0)
+    sets = [whole(cohort, replace(settings, filter=everything)) for cohort in cohorts.values()]
+    # Of several features of one gene, that with the best F-score stands for it.
+    ranked = (t.filter.columns[top_positions(t.filter.scores, t.filter.scores.size)] for t in sets)
+    known = [first_of_each_gene(t.cohort, order) for t, order in zip(sets, ranked, strict=True)]
+    genes = [gene for gene in genes if all(gene.casefold() in own for own in known)]
+    columns = [np.array([own[gene.casefold()] for gene in genes], np.int64) for own in known]
+    values = np.vstack([t.values(own) for t, own in zip(sets, columns, strict=True)])
+    labels = np.concatenate([t.labels for t in sets])
+    origins = np.repeat(np.arange(len(sets)), [t.labels.size for t in sets])
+    subjects = subject_codes([s for name, c in cohorts.items() for s in _subject_names(name, c)])
+    n_folds, rng = (
+        min(search.folds, subjects.max() + 1),
+        random_stream(settings.folds.seed, "subsets"),
+    )
+    folds = deal_folds(labels, subjects, n_folds, 1, rng)
+    pool = Pool(values, labels, origins, folds, settings.filter.impute)
+    return Discovery(genes, pool, sets[0], columns[0])
+
+
+def _subject_names(name: str, cohort: Cohort) -> list[str]:
+    """One subject id in two cohorts is one subject: at worst the folds are a little coarser."""
+    field = cohort.roles.get("subject")
+    ids = (field and cohort.fields.get(field)) or [""] * len(cohort.samples)
+    named = dict(zip(cohort.subjects.tolist(), ids, strict=True))
+    return [named[code] or f"{name} {code}" for code in cohort.subjects.tolist()]
+
+
+def _test_values(found: Discovery, raw: RawCohort, how: OtherCohort) -> tuple[Floats, Ints]:
+    cohort = found.training.cohort
+    names = Names([cohort.features[j] for j in found.columns], found.genes, cohort.probes)
+    offset = cohort.preparation.log_offset
+    own = decide_preparation(raw, Settings(log=how.log, normalise=how.normalise, log_offset=offset))
+    values = names.extract(raw.values, raw.features, raw.symbols, own)[0]
+    raw = average_replicates(replace(raw, values=values))
+    return raw.values, class_codes(cohort.classes, raw.labels)
+
+
+def _winning_panel(found: Discovery, best: Flags, neighbours: int) -> Panel:
+    """It takes values on the first cohort's scale, and its votes are calibrated out of fold."""
+    pool, training = found.pool, found.training
+    n_classes, tuning = len(training.cohort.classes), TuningSettings(knn_neighbours=neighbours)
+    targets = np.eye(n_classes)[int(n_classes == 2) :, pool.labels]
+    votes = np.zeros(targets.shape)
+    for z, out in pool.splits():
+        votes[:, out] = (
+            fit_knn(z[~out][:, best], targets[:, ~out], tuning).logits(z[out][:, best]).T
+        )
+    slopes, intercepts = calibrate(votes[None], targets, _SLOPE_PENALTY)
+    points = pool.standardised(np.ones(len(pool.labels), bool))[:, best]
+    model = fit_knn(points, targets, tuning).calibrated(slopes[0], intercepts[0])
+    record = Training(np.bincount(pool.labels).tolist(), {}, None, [NOT_NESTED])
+    kept = np.searchsorted(training.filter.columns, found.columns[best])
+    return assemble_panel("subset_search", training, kept, model, record)

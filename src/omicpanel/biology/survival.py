@@ -1,0 +1,77 @@
+"""Screen genes by survival, splitting the patients at each gene's median."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from omicpanel.arrays import Flags, Floats
+from omicpanel.biology.outcome import Genes, Outcome, amount
+from omicpanel.biology.statistics import RiskTable, adjust, hazard_ratio, log_rank
+from omicpanel.tsv import Row
+
+CURVES_KEPT = 100
+_FEW_EVENTS = 20
+
+
+def screen_survival(genes: Genes, evidence: Mapping[str, Any], alpha: float, folder: Path) -> None:
+    times, events = np.array(evidence["times"], float), np.array(evidence["events"], bool)
+    splits, rows = {}, list[Row]()
+    for gene in genes.names:
+        values = np.array(evidence["values"].get(gene, [np.nan] * times.size), float)
+        seen = ~np.isnan(values)
+        median = float(np.median(values[seen])) if seen.any() else np.nan
+        splits[gene] = split = times[seen], events[seen], values[seen] > median
+        p, ratio = log_rank(*split), hazard_ratio(*split)
+        status = "significant" if p <= alpha else "not significant"
+        if np.isnan(p):
+            status = "not testable" if seen.any() else "not measured"
+        rows.append(
+            {"gene": gene, "status": status, "patients": int(seen.sum())}
+            | {"events": int(split[1].sum()), "median": median, "high": int(split[2].sum())}
+            | {"p": p, "adjusted_p": np.nan}
+            | dict(zip(("hazard_ratio", "hazard_low", "hazard_high"), ratio, strict=True))
+        )
+    for row, adjusted in zip(rows, adjust(np.array([row["p"] for row in rows])), strict=True):
+        row["adjusted_p"] = adjusted
+    rows.sort(key=lambda row: np.nan_to_num(row["p"], nan=2))
+
+    def having(*statuses: str) -> list[str]:
+        return [row["gene"] for row in rows if row["status"] in statuses]
+
+    tested, key = having("significant", "not significant"), having("significant")
+    summary = (
+        f"Of {genes}, {len(tested)} could be tested in {evidence['source']} "
+        f"({amount(times.size, 'patient')}, {amount(int(events.sum()), 'event')}). "
+        f"Log-rank p ≤ {alpha:g}: {len(key) or 'none'}. After adjustment for the number of tests: "
+        f"{sum(row['adjusted_p'] <= alpha for row in rows) or 'none'}."
+    )
+    notes = list(evidence["notes"])
+    if events.sum() < _FEW_EVENTS:
+        notes.append("Warning: with so few events, p-values and hazard ratios are rough.")
+    if any(np.isnan(row["hazard_ratio"]) for row in rows[: len(tested)]):
+        notes.append("A hazard ratio is NA where a group has no event while the other is at risk.")
+    left_out = {
+        "Not measured in this cohort, which is not the same as not significant": having(
+            "not measured"
+        ),
+        "Not testable: no value is above the median, or no event occurred": having("not testable"),
+    }
+    curves = [
+        {"gene": gene, "time_name": evidence["time_name"]} | point
+        for gene in tested[:CURVES_KEPT]
+        for point in _curves(*splits[gene])
+    ]
+    passed = Genes(key, f"survival-linked {genes.origin}")
+    Outcome(summary, passed, notes, left_out).save(folder, {"tests": rows, "curves": curves})
+
+
+def _curves(times: Floats, events: Flags, high: Flags) -> Iterator[Row]:
+    for group, members in (("low", ~high), ("high", high)):
+        at, ending = np.unique(times[members], return_counts=True)
+        table = RiskTable.of(times[members], events[members], at)
+        columns = at, table.at_risk, table.events, ending - table.events, table.survival()
+        for point in zip(*columns, strict=True):
+            keys = "time", "at_risk", "events", "censored", "survival"
+            yield {"group": group} | dict(zip(keys, point, strict=True))
