@@ -23,8 +23,7 @@ MAX_NODES = 20_000
 MAX_EDGES = 500_000
 CLIQUE_STEPS = 1_500_000_000
 _REDUCED_NETWORKS = 1000
-_REMOVAL_THRESHOLD = 0.5
-_COUNTS = ("Degree", "MNC", "BottleNeck")
+_WHOLE_NUMBERS = ("Degree", "MCC", "MNC", "BottleNeck")
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ def score_nodes(
     }
     # Rounded, so that sums which differ by their order alone tie.
     for key in CENTRALITIES:
-        if key not in (*_COUNTS, "MCC"):
+        if key not in _WHOLE_NUMBERS:
             scores[key] = np.array([float(f"{value:.12g}") for value in scores[key]])
     shares = [(weights or {}).get(key, 1) for key in CENTRALITIES]
     ranks = [_ranks(scores[key]) for key in CENTRALITIES]
@@ -130,8 +129,11 @@ def _clique_scores(starts: Ints, targets: Ints, steps: int) -> tuple[list[int], 
 
 
 def _percolation(firsts: Ints, seconds: Ints, n: int, seed: int) -> Floats:
+    # Chin et al. leave the threshold open. If many more edges than nodes stayed, every hub would
+    # be in the giant component every time, and all would tie.
+    threshold = max(0.5, 1 - n / firsts.size)
     rng, total = np.random.default_rng(seed), np.zeros(n)
     for _ in range(_REDUCED_NETWORKS):
-        kept = np.flatnonzero(rng.random(firsts.size) >= _REMOVAL_THRESHOLD)
+        kept = np.flatnonzero(rng.random(firsts.size) >= threshold)
         total += component_sizes(firsts[kept], seconds[kept], n)
     return total / n

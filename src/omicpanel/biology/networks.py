@@ -22,7 +22,7 @@ def find_hubs(
 ) -> None:
     scored = score_nodes(evidence["edges"], settings.weights, seed)
     bounded, edges = set(scored.bounded), _edge_rows(evidence["edges"])
-    nodes = [
+    nodes: list[Row] = [
         row | {"hub": place < settings.hubs, "MCC_exact": row["name"] not in bounded}
         for place, row in enumerate(scored.rows)
     ]

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from omicpanel.tsv import Row, save_rows
 
+GIVEN = "given genes"
+
 
 def amount(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
@@ -20,7 +22,9 @@ class Genes:
     origin: str
 
     def __str__(self) -> str:
-        return f"the {self.origin} ({len(self.names):,})"
+        if len(self.names) == 1:
+            return f"the {self.origin} ({self.names[0]} alone)"
+        return f"the {len(self.names):,} {self.origin}"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """The key `interpret`: which stages run, on which genes. `docs/biology.md` explains each."""
 
 import re
-from collections.abc import Iterator, Mapping
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -171,6 +172,12 @@ def interpretations(analyses: Mapping[str, Analysis]) -> dict[str, Interpretatio
     return plans
 
 
+def remove_other_stages(kept: Sequence[Path]) -> None:
+    """Take away the folders of stages no longer asked for: they may stem from other genes."""
+    for stage in {"shared", *_FEEDERS} - {folder.name for folder in kept}:
+        shutil.rmtree(kept[0].with_name(stage), ignore_errors=True)
+
+
 def check_interpretations(analyses: Mapping[str, Analysis]) -> None:
     """Refuse, before any work, what cannot run."""
     for name, plan in interpretations(analyses).items():
@@ -215,6 +222,9 @@ def _faults(
         settings = EnrichmentSettings(**plan.options("enrichment"))
         for fault in _enrichment_faults(settings, analyses[name].settings.methods):
             yield ".enrichment", fault
+        has_genes = plan.given("enrichment") or plan.feeder("enrichment")
+        if settings.methods == [] and not settings.panels and not has_genes:
+            yield ".enrichment", "there is nothing to test. Give methods, panels or genes."
 
 
 def _survival_faults(options: Mapping[str, Any]) -> Iterator[str]:

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from omicpanel.biology.outcome import Genes, Outcome
+from omicpanel.biology.outcome import GIVEN, Genes, Outcome
 from omicpanel.biology.settings import (
     AlterationSettings,
     EnrichmentSettings,
@@ -40,7 +40,7 @@ def run_stage(stage: str, files: Any, params: Any, folder: Path) -> None:
             measured_genes([*cohorts.values()][:1]),
         )
         lists = [(panel, measured) for panel in _panel_genes(files["panels"], enrichment.panels)]
-        if genes.names or genes.origin != "given genes":
+        if genes.names or genes.origin != GIVEN:
             lists.append((genes, measured_genes(cohorts.values())))
         find_enrichment(lists, evidence["collections"], enrichment, folder)
     elif not genes.names:

@@ -59,7 +59,7 @@ class RiskTable(NamedTuple):
 
     def survival(self) -> Floats:
         """Kaplan and Meier's estimate, if the times are those of all events."""
-        return np.cumprod(1 - self.events / np.maximum(self.at_risk, 1))
+        return np.cumprod(1 - self.events / np.maximum(self.at_risk, 1), dtype=np.float64)
 
 
 def _risk_tables(times: Floats, events: Flags, high: Flags) -> tuple[RiskTable, RiskTable]:

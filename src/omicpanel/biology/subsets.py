@@ -126,6 +126,11 @@ def search_subsets(
 
     points, validations = pool.standardised(np.ones(len(pool.labels), bool)), list[Row]()
     for name, (raw, how) in tests.items():
+        if both := sorted({s for c in cohorts.values() for s in c.samples} & {*raw.samples}):
+            notes.append(
+                f"Warning: {name} has ids of discovery samples ({listing(both, 3)}). If they are "
+                "the same samples, it is no independent test."
+            )
         values, truth = _test_values(found, raw, how)
         absent = ~(np.fmax.reduce(values, axis=0) > np.fmin.reduce(values, axis=0))
         left_out[f"Absent or constant in the test cohort {name}"] = [
@@ -136,9 +141,9 @@ def search_subsets(
         else:
             z = _standardised(values, np.ones(truth.size, bool), pool.impute)
             hits = subset_hits(points, pool.labels, z, truth, search.neighbours)
-            testable = ~members[:, absent].any(axis=1)
+            testable = ~np.asarray(members[:, absent].any(axis=1))
             figures |= _accuracies(f"test_{name}", np.where(testable[:, None], hits, np.nan), truth)
-        if not absent[best].any():
+        if not (absent & best).any():
             validations += [{"cohort": name} | row for row in validate(panel, raw, how).figures]
     notes += ["There is no test cohort. Give one under the key tests."] * (not tests)
 

@@ -30,6 +30,7 @@ def save(figure: Figure, path: Path, rows: Rows) -> None:
 
 
 def short(name: str, most: int = 14) -> str:
+    name = "".join(filter(str.isprintable, name))
     return name if len(name) <= most else f"{name[: most - 1]}…"
 
 

@@ -89,7 +89,7 @@ def draw_survival(tests: Rows, curves: Rows, path: Path) -> None:
     genes = dict(list(grouped(curves, "gene").items())[:CURVES_DRAWN])
     across = min(len(genes), 3)
     down = -(-len(genes) // across)
-    figure = Figure(figsize=(2.9 * across, 2.7 * down), layout="constrained")
+    figure = Figure(figsize=(2.9 * across, 2.9 * down), layout="constrained")
     grid = figure.add_gridspec(2 * down, across, height_ratios=[4.5, 1] * down)
     results = {row["gene"]: row for row in tests}
     for i, (gene, points) in enumerate(genes.items()):
@@ -99,7 +99,9 @@ def draw_survival(tests: Rows, curves: Rows, path: Path) -> None:
         p, ratio = number(results[gene]["p"]), number(results[gene]["hazard_ratio"])
         shown = "NA" if np.isnan(ratio) else f"{ratio:.2f}"
         weight = "bold" if results[gene]["status"] == "significant" else "normal"
-        plot.set_title(f"{short(gene)}: p = {p:.2g}, HR {shown}", weight=weight)
+        plot.set_title(f"{short(gene)}: p = {p:.2g}, HR {shown}", weight=weight, y=1.02)
+        # A blank line sets the rows of plots apart.
+        table.set_xlabel(f"at risk, by time ({short(points[0]['time_name'], 20)})\n", size=8)
         plot.set_ylabel("share without event" if i % across == 0 else "")
     save(figure, path, [point for points in genes.values() for point in points])
 
@@ -118,7 +120,6 @@ def _draw_curves(plot: Axes, table: Axes, points: Rows) -> None:
     span = -0.07 * end, 1.04 * end
     plot.set(xlim=span, xticks=ticks, ylim=(0, 1.03))
     table.set(xlim=span, xticks=[], ylim=(1.5, -0.5), frame_on=False)
-    table.set_xlabel(f"at risk, by time ({short(points[0]['time_name'], 20)})", size=8, labelpad=1)
     table.set_yticks([0, 1], ["high", "low"], size=8)
     table.tick_params(length=0)
     for label, colour in zip(table.get_yticklabels(), (COLOURS[1], COLOURS[0]), strict=True):

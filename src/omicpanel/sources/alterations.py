@@ -37,4 +37,6 @@ def read_alterations(path: Path) -> dict[str, float]:
                     "Give shares from 0 to 1, or percentages with a % sign."
                 )
             shares[gene] = max(part / whole, shares.get(gene, 0))
+    if not shares:
+        raise InputError(f"{path} has no row with both a gene and how often it is altered.")
     return shares

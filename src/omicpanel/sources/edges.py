@@ -74,12 +74,23 @@ def _table_edges(rows: list[list[str]], table: Table, *, scored: bool) -> list[E
     name = table.text.name
     header, rows = _split_header(rows, name)
     first, second = _ends(header) or _first_columns(rows)
+    if not any(row[first] and row[second] for row in rows):
+        raise InputError(f"{name} holds no edge: one of its two columns of names is empty.")
+    if all(re.fullmatch(r"-?\d*[.,]\d+", row[second]) for row in rows):
+        shown = listing(filter(None, rows[0]), 3)
+        raise InputError(f"{name} has numbers ({shown}) where two names should be.")
     score = find_column(header, _SCORE_NAMES)
     if not header and numeric_share(row[second + 1] for row in rows[:200]) == 1:
         score = second + 1
     scores: list[float | None] = [None] * len(rows)
     if scored and score is not None:
         scores = as_numbers([row[score] for row in rows], table.separator, f"A score of {name}")
+        if None in scores and any(scores):
+            row = rows[scores.index(None)]
+            raise InputError(
+                f"In {name}, the edge {row[first]} to {row[second]} has no score. Give it one, or "
+                "set the least score to 0 to use every edge."
+            )
         scores = _as_shares(scores, name)
     return [
         (unless_missing(row[first]), unless_missing(row[second]), share)
@@ -99,17 +110,22 @@ def _split_header(rows: list[list[str]], name: str) -> tuple[list[str], list[lis
     if not body:
         raise InputError(f"{name} holds no edge. Give two columns of names, or a SIF file.")
     width = max(map(len, body))
-    if not header and len(body) > 1:
-        # A word above a column of numbers is its name.
-        over = zip(body[0][2:], body[1][2:], strict=False)
-        if any(numeric_share([a]) < numeric_share([b]) and b for a, b in over):
-            header = body.pop(0)
+    if not header and len(body) > 1 and _looks_like_a_header(body[0], body[1:200]):
+        header = body.pop(0)
     if header and len(header) == width - 1 and all(row[-1] for row in body):
         header = ["", *header]  # R leaves out the name of its row names.
     width = max(width, len(header))
-    if start is None and width > 1 and all(re.search(r"^-?\d*\.\d+$", row[1]) for row in body):
-        raise InputError(f"{name} has numbers ({listing(body[0], 3)}) where two names should be.")
     return header, [row + [""] * (width + 1 - len(row)) for row in body]
+
+
+def _looks_like_a_header(row: list[str], below: list[list[str]]) -> bool:
+    """A word above a number is a column's name, and so are words above symbols in capitals."""
+    over_number = any(
+        b and numeric_share([a]) < numeric_share([b]) for a, b in zip(row, below[0], strict=False)
+    )
+    names = [cell for other in below for cell in other[:2]]
+    words = not any(cell.isupper() or cell.upper() in names for cell in row[:2])
+    return over_number or (words and all(map(str.isupper, names)))
 
 
 def _ends(row: list[str]) -> tuple[int, int] | None:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from omicpanel.biology.outcome import Genes, Outcome
+from omicpanel.biology.outcome import GIVEN, Genes, Outcome
 from omicpanel.biology.settings import (
     AlterationSettings,
     EnrichmentSettings,
@@ -39,24 +39,23 @@ def stage_genes(given: Sequence[str], feeder: Sequence[str]) -> Genes:
             names.setdefault(name.casefold(), name)
     if len(names) > MAX_GENES:
         raise InputError(f"{len(names):,} genes are given, and the limit is {MAX_GENES:,}.")
-    return Genes(list(names.values()), "given genes")
+    return Genes(list(names.values()), GIVEN)
 
 
 def gather(
     stage: str, genes: Genes, options: Mapping[str, Any], downloads: DownloadSettings
 ) -> Evidence:
+    """The genes, and what is known of them. Nothing is downloaded for no genes."""
     names, found = genes.names, Evidence()
     if stage == "enrichment":
         found = _gene_sets(EnrichmentSettings(**options), downloads)
-    elif not names:
-        pass  # Nothing is downloaded for no genes.
-    elif stage == "network":
+    elif names and stage == "network":
         found = vars(find_interactions(names, NetworkSettings(**options), downloads, outward=False))
-    elif stage == "survival":
+    elif names and stage == "survival":
         found = vars(read_follow_up(names, SurvivalSettings.of(options), downloads))
-    elif stage == "alterations":
+    elif names and stage == "alterations":
         found = _alterations(names, dict(options), downloads)
-    elif stage == "drugs":
+    elif names and stage == "drugs":
         table = Path(options["table"]) if options.get("table") else None
         claims, known = read_claims(names, table) if table else fetch_claims(names, downloads)
         source = table.name if table else "DGIdb"

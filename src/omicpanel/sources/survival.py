@@ -71,6 +71,10 @@ def _own_cohort(
     timed = {row: time for row, time in enumerate(times) if time is not None}
     events = _events(raw.labels, settings)
     notes = [note for note in raw.notes if note.startswith("Samples left out")]
+    if settings.event_value and len({*map(str.casefold, raw.labels)}) > 2:
+        notes.append(
+            f"Warning: of {counted(raw.labels)}, all but {settings.event_value} count as censored."
+        )
     if untimed := [name for row, name in enumerate(raw.samples) if row not in timed]:
         notes.append(f"Samples left out, without a time ({len(untimed)}): {listing(untimed)}.")
     measured = {
