@@ -144,6 +144,7 @@ def test_only_the_stages_asked_for_run(interpret, feeders):
     ("interpret", "message"),
     [
         ({"method": "mcbfz"}, "Did you mean 'mcbfs'"),
+        ({"method": "auto"}, "ranks no genes"),
         ({"netwerk": None}, "Did you mean 'network'"),
         ({"discovery": "b"}, "not among the other analyses"),
         ({"genes": "A"}, "no stage is named"),

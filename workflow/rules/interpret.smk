@@ -68,7 +68,9 @@ rule biology_stage:
         cohorts=stage_cohorts,
         tests=stage_tests,
         checksums=lambda wildcards: checksums(ranking_files(wildcards)),
-        code=lambda wildcards: code("biology_stage", ranking_method(wildcards)),
+        code=lambda wildcards: code(
+            "biology_stage", *filter(None, [ranking_method(wildcards)])
+        ),
     script:
         "../../scripts/biology_stage.py"
 

@@ -191,7 +191,9 @@ def _faults(
     name: str, plan: Interpretation, analyses: Mapping[str, Analysis]
 ) -> Iterator[tuple[str, str]]:
     keys = plan.keys
-    if (method := keys.get("method", SharedSettings.method)) not in METHODS:
+    if (method := keys.get("method", SharedSettings.method)) == "auto":
+        yield ".method", "auto picks among panels and ranks no genes. Name another method."
+    if method not in METHODS:
         yield ".method", f"'{method}' is not known. {suggest(method, METHODS)}"
     if "genes" in keys and any(key in keys for key in _RANKING_KEYS):
         yield "", "genes replaces the ranking. Give it, or method and top, but not both."
