@@ -110,7 +110,7 @@ def _top_genes(cohort: Cohort, ranking: SharedSettings, settings: Settings) -> d
         unfiltered = replace(settings.filter, top=method.max_features, representatives=None)
         settings = replace(settings, filter=unfiltered, parameters={name: own})
     check_methods([name], cohort, settings)
-    with one_thread([name]):
+    with one_thread():
         training = whole(cohort, settings)
         if (columns := training.filter.columns).size:
             columns = columns[propose(name, training).ranking()]
