@@ -13,5 +13,6 @@ with logged(snakemake.log[0]):
     tables["files"] = files + [
         row for p in snakemake.input.downloads for row in load_table(Path(p))
     ]
-    page.write_text(render_report(page.parent, tables, settings), encoding="utf-8")
+    sections = [Path(path).read_text(encoding="utf-8") for path in snakemake.input.biology]
+    page.write_text(render_report(page.parent, tables, settings, sections), encoding="utf-8")
     remove_outdated(page.parent, settings.methods, params.tables)

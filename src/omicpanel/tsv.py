@@ -46,6 +46,14 @@ def column(rows: Rows, key: str) -> list[float]:
     return [number(row[key]) for row in rows]
 
 
+def grouped(rows: Rows, *keys: str) -> dict[str, list[dict[str, str]]]:
+    """The rows by their cells under these keys, in order of appearance."""
+    groups: dict[str, list[dict[str, str]]] = {}
+    for row in rows:
+        groups.setdefault(", ".join(row[key] for key in keys), []).append(row)
+    return groups
+
+
 def _cell(value: object) -> str:
     if isinstance(value, str):
         return f"'{value}" if _FORMULA.match(value) else value

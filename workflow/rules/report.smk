@@ -26,6 +26,7 @@ rule report:
     input:
         unpack(all_tables),
         figures=rules.figures.output,
+        biology=biology_section,
         panels=lambda wildcards: expand(
             rules.panel.output.panel,
             name=wildcards.name,

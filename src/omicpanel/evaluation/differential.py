@@ -35,6 +35,17 @@ def _moments(values: Floats) -> tuple[Floats, Floats, Floats]:
     return counts, means, np.nansum((values - means) ** 2, axis=0)
 
 
+def welch(first: Floats, second: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each column's difference of means, t and p, on the values that are not missing."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        n, means, squares = map(np.array, zip(_moments(first), _moments(second), strict=True))
+        errors, difference = squares / (n - 1) / n, means[0] - means[1]
+        error = errors.sum(axis=0)
+        t = np.where(error > 0, difference / np.sqrt(error), np.nan)
+        freedom = error**2 / (errors**2 / (n - 1)).sum(axis=0)
+    return difference, t, 2 * stdtr(freedom, -np.abs(t))
+
+
 def compare_classes(cohort: Cohort, values: Floats) -> tuple[str, Floats, Floats]:
     """The test's name, and each column's difference and p. Missing values are left out.
 
@@ -50,16 +61,11 @@ def compare_classes(cohort: Cohort, values: Floats) -> tuple[str, Floats, Floats
             n, change, squares = _moments(means[labels == 1][second] - means[labels == 0][first])
             t = change / np.sqrt(squares / (n - 1) / n)
             return f"paired t-test on {first.size} subjects", change, 2 * stdtr(n - 1, -np.abs(t))
+        if len(cohort.classes) == 2:
+            change, _, p_values = welch(means[labels == 1], means[labels == 0])
+            return "Welch's t-test", change, p_values
         parts = [_moments(means[labels == k]) for k in range(len(cohort.classes))]
         n, centres, squares = map(np.array, zip(*parts, strict=True))
-        if len(parts) == 2:
-            errors, change = squares / (n - 1) / n, centres[1] - centres[0]
-            freedom = errors.sum(axis=0) ** 2 / (errors**2 / (n - 1)).sum(axis=0)
-            return (
-                "Welch's t-test",
-                change,
-                2 * stdtr(freedom, -np.abs(change) / np.sqrt(errors.sum(axis=0))),
-            )
         groups, total = (n > 0).sum(axis=0), n.sum(axis=0)
         between = np.nansum(n * (centres - np.nansum(n * centres, axis=0) / total) ** 2, axis=0)
         f = between / (groups - 1) / (squares.sum(axis=0) / (total - groups))

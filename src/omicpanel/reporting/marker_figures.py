@@ -12,18 +12,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from omicpanel.reporting.style import COLOURS, SHAPES, colour, save, short
-from omicpanel.tsv import Rows, column
+from omicpanel.tsv import Rows, column, grouped
 
 _MOST_BOXES = 48
 _MOST_ROWS = 60
 _MOST_BATCHES = 12
-
-
-def _by_feature(values: Rows, most: int) -> Sequence[Rows]:
-    features: dict[str, list[dict[str, str]]] = {}
-    for row in values:
-        features.setdefault(row["feature"], []).append(row)
-    return list(features.values())[:most]
 
 
 def _class_legend(figure: Figure, classes: Sequence[str]) -> None:
@@ -35,7 +28,10 @@ def _class_legend(figure: Figure, classes: Sequence[str]) -> None:
 
 
 def draw_boxes(values: Rows, classes: Sequence[str], path: Path) -> None:
-    markers, places = _by_feature(values, _MOST_BOXES), range(1, len(classes) + 1)
+    markers, places = (
+        [*grouped(values, "feature").values()][:_MOST_BOXES],
+        range(1, len(classes) + 1),
+    )
     across = min(len(markers), 6 if len(classes) < 6 else 4)
     down, legend = math.ceil(len(markers) / across), 0.15 + 0.2 * math.ceil(len(classes) / 5)
     size = max(1.33 * across if len(classes) < 6 else 2 * across, 5), legend + 1.45 * down
@@ -66,7 +62,7 @@ def draw_boxes(values: Rows, classes: Sequence[str], path: Path) -> None:
 
 
 def draw_heat_map(values: Rows, classes: Sequence[str], path: Path) -> None:
-    markers = _by_feature(values, _MOST_ROWS)
+    markers = [*grouped(values, "feature").values()][:_MOST_ROWS]
     codes = np.array([classes.index(row["class"]) for row in markers[0]])
     z = np.array([column(rows, "z") for rows in markers])
     # Markers are grouped by the class in which they are highest.

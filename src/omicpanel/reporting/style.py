@@ -11,7 +11,7 @@ from omicpanel.tsv import Row, save_rows
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-GREY = "#c9ced4"
+GREY = "#bcc2ca"
 DASHES: Final = ("-", "--", ":", "-.")
 SHAPES = "os^DvPX<>"
 
@@ -32,18 +32,28 @@ styled = mpl.rc_context(
 )
 
 
+def canvas(width: float, height: float) -> Figure:
+    """A figure whose axes are placed by hand."""
+    figure = Figure(figsize=(width, height))
+    figure.set_layout_engine("none")
+    return figure
+
+
 def colour(place: int) -> str:
     return COLOURS[place % len(COLOURS)]
 
 
 def short(name: str, most: int = 22) -> str:
+    name = "".join(filter(str.isprintable, name))
     return name if len(name) <= most else f"{name[: most - 1]}…"
 
 
 def save(figure: Figure, path: Path, rows: Sequence[Row]) -> None:
     """Write the figure as PNG and PDF, and its numbers as TSV."""
-    figure.savefig(path.with_suffix(".png"), dpi=170)
+    # A figure that places its own axes is cut to what it has drawn.
+    crop = None if figure.get_layout_engine() else "tight"
+    figure.savefig(path.with_suffix(".png"), dpi=170, bbox_inches=crop)
     # The layout is settled, and finding it again is most of the cost of drawing.
     figure.set_layout_engine("none")
-    figure.savefig(path.with_suffix(".pdf"), metadata={"CreationDate": None})
+    figure.savefig(path.with_suffix(".pdf"), metadata={"CreationDate": None}, bbox_inches=crop)
     save_rows(path.with_suffix(".tsv"), rows)

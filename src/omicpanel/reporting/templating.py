@@ -1,0 +1,29 @@
+"""The templates' environment, and pictures as they are set into a page."""
+
+import base64
+from pathlib import Path
+
+import jinja2
+
+
+def templates() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader("omicpanel.reporting"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+def pictures(folder: Path) -> dict[str, dict[str, object]]:
+    """A folder's PNG files by name, each with a width at which text has one size in all."""
+    files = {path.stem: path.read_bytes() for path in folder.glob("*.png")}
+    # A PNG's width follows its signature and the name of its first chunk.
+    return {
+        name: {
+            "data": base64.b64encode(data).decode(),
+            "width": int.from_bytes(data[16:20]) * 5 // 8,
+        }
+        for name, data in files.items()
+    }
