@@ -66,3 +66,9 @@ def test_an_interval_has_width_when_every_fold_is_perfect_and_narrows_with_subje
     pairs = np.full((1, 25), 36.0)
     few, many = (auc_interval(pairs, pairs, (np.array([n]),) * 2, 0.25) for n in (10, 100))
     assert few[0] < many[0] < 1 == few[1] == many[1]
+
+
+def test_a_cross_validated_interval_is_wider_than_a_fixed_models_and_most_of_all_above():
+    pairs, subjects = np.full((1, 25), 36.0), (np.array([30]),) * 2
+    fixed, refitted = (auc_interval(0.7 * pairs, pairs, subjects, ratio) for ratio in (0, 0.25))
+    assert refitted[1] - fixed[1] > fixed[0] - refitted[0] > 0

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from omicpanel.arrays import Floats, Ints
 from omicpanel.evaluation.metrics import HeldOut, auc, ordered_pairs, scored_classes
 
 _STEPS = 10_000
+# A model refitted in each fold varies more than a fixed one. The estimate is also skewed, falling
+# far when selection misses the markers, so the factor is greater for true AUCs above it.
+_REFITTING = 1.5, 3.0
 
 
 def held_out_auc(
@@ -32,8 +35,8 @@ def auc_interval(
     """The true AUCs that the observed one does not contradict: a score interval, never of width 0.
 
     `right` and `pairs` are classes × folds; `subjects` counts those in and outside each class.
-    The variance is Hanley and McNeil's for that many subjects. Where the folds' own scatter,
-    corrected for their overlap as by Nadeau and Bengio, is greater, it is scaled up to that.
+    The variance is Hanley and McNeil's for that many subjects, raised for refitting unless
+    `test_to_train` is 0, and raised to the folds' own corrected scatter where that is greater.
     """
     observed, paired = auc(right, pairs), pairs.sum(axis=1) > 0
     if np.isnan(observed):
@@ -46,17 +49,18 @@ def auc_interval(
         total: Floats = (by_class / (inside * outside)).sum(axis=0) / paired.sum() ** 2
         return total
 
-    inflation = 1.0
+    theta, inflation = np.arange(_STEPS + 1) / _STEPS, np.ones(_STEPS + 1)
+    if test_to_train > 0:
+        inflation = np.where(theta < observed, *_REFITTING)
     if 0 < observed < 1:
-        inflation = max(
-            1.0,
-            _corrected_variance(right, pairs, test_to_train) / variance(np.array([observed]))[0],
-        )
+        scatter = _corrected_variance(right, pairs, test_to_train)
+        inflation = np.maximum(inflation, scatter / variance(np.array([observed])))
 
     quantile = stdtrit(max((inside + outside).min() - 2, 1), 0.975)
-    theta = np.arange(_STEPS + 1) / _STEPS
     plausible = theta[(theta - observed) ** 2 <= quantile**2 * inflation * variance(theta)]
-    return float(plausible.min(initial=observed)), float(plausible.max(initial=observed))
+    low, high = plausible.min(initial=observed), plausible.max(initial=observed)
+    # The final panel learns from more samples than a fold; separation grows at most as their root.
+    return float(low), float(max(high, ndtr(ndtri(high) * np.sqrt(1 + test_to_train))))
 
 
 def _corrected_variance(right: Floats, pairs: Floats, test_to_train: float) -> float:
