@@ -77,7 +77,7 @@ def test_the_report_is_self_contained_and_keeps_names_as_text(done):
     assert "\n'=1+1\t" in (results / "panels/lasso.tsv").read_text()
 
 
-def test_a_change_reruns_what_it_affects_and_no_more(done):
+def test_a_change_reruns_what_it_affects_and_no_more(done, tmp_path):
     folder, options = done[:2]
     later = {"evaluate", "figures", "report"}
     fits = {f"{stage}.{method}" for stage in ("select", "panel") for method in METHODS} | later
@@ -96,7 +96,7 @@ def test_a_change_reruns_what_it_affects_and_no_more(done):
     assert jobs_to_run(folder, *options) == everything
     (folder / "matrix.tsv").write_text(original)
 
-    copy = folder / "copy"
+    copy = tmp_path
     for part in ("src", "workflow", "scripts", "envs"):
         shutil.copytree(ROOT / part, copy / part)
     shutil.copy(ROOT / "Snakefile", copy)
