@@ -51,7 +51,7 @@ def short(name: str, most: int = 22) -> str:
 def save(figure: Figure, path: Path, rows: Sequence[Row]) -> None:
     """Write the figure as PNG and PDF, and its numbers as TSV."""
     # A figure that places its own axes is cut to what it has drawn.
-    crop = None if figure.get_layout_engine() else "tight"
+    crop = None if figure.get_constrained_layout() else "tight"
     figure.savefig(path.with_suffix(".png"), dpi=170, bbox_inches=crop)
     # The layout is settled, and finding it again is most of the cost of drawing.
     figure.set_layout_engine("none")
