@@ -72,6 +72,7 @@ def test_the_report_is_self_contained_and_keeps_names_as_text(done):
     page = (results / "report.html").read_text()
     assert "&lt;script&gt;alert(1)" in page
     assert "<script" not in page
+    assert "(5.0%) are missing. They are imputed" in page
     assert not re.search(r'(src|href)="(?!data:|#)', page)
     assert f"{done[3].summary.auc[0]:.3f}" in page
     assert "\n'=1+1\t" in (results / "panels/lasso.tsv").read_text()

@@ -26,6 +26,11 @@ def predict_file(panel_path: Path, source: Source, batch: str | None) -> None:
     )
     symbols = feature_symbols(matrix, study, source.feature_table)
     result = panel.predict(values, matrix.rows, symbols=symbols, batch=batch)
+    if fields := [*matrix.row_fields, *matrix.column_fields]:
+        print(
+            f"These fields hold text, and are not used as values: {listing(fields)}.",
+            file=sys.stderr,
+        )
     for note in [*matrix.notes, *_notes(panel, result, np.array(matrix.columns))]:
         print(note, file=sys.stderr)
 

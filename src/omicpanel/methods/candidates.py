@@ -35,6 +35,13 @@ class Candidates:
     handicaps: Floats | float = 1.0
     ridge: float | None = None
 
+    def __post_init__(self) -> None:
+        if self.columns.dtype.kind not in "iu" or self.selected.shape[1:] != self.columns.shape:
+            raise TypeError(
+                "Candidates need `columns` as positions in x, not names, and `selected` as "
+                "candidates × columns."
+            )
+
     @classmethod
     def from_path(
         cls, grid: dict[str, Floats], path: SparsePath, intercepts: Floats | None = None

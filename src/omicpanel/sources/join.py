@@ -6,6 +6,7 @@ from pathlib import PureWindowsPath
 
 from omicpanel.errors import InputError, listing
 from omicpanel.names import match_names, repeated
+from omicpanel.sources.layout import numeric_share
 from omicpanel.sources.matrix import Matrix
 from omicpanel.sources.sheet import Sheet
 
@@ -44,6 +45,12 @@ def join_sheet(matrix: Matrix, sheet: Sheet, label: int) -> tuple[Matrix, Sheet,
     matrix, id_column = _orient(matrix, sheet, label)
     ids, notes = sheet.columns[id_column], list(matrix.notes)
     rows = match_samples(matrix.columns, ids)
+    if name := next((name for name in ids if name in matrix.row_fields), None):
+        word = next((cell for cell in matrix.row_fields[name] if numeric_share([cell]) < 1), "")
+        raise InputError(
+            f"{matrix.name}, sample '{name}', holds text such as '{word}'. Write numbers, and "
+            "leave a cell empty if its value is missing."
+        )
     if matrix.id_heading and matrix.id_heading in ids and matrix.id_heading not in matrix.columns:
         raise InputError(
             f"{matrix.name} begins with the sample '{matrix.id_heading}'. Its first column must "
