@@ -44,7 +44,7 @@ def test_a_failed_job_says_why_on_the_console(tmp_path):
     assert "Did you mean 'label'?" in snakemake(tmp_path, entry, ok=False).stderr
 
 
-def test_a_download_is_a_local_job(tmp_path):
-    planned = snakemake(tmp_path, {"geo": "GSE1"}, "--dry-run").stdout
-    assert "\nlocalrule download:" in planned
-    assert "\nrule prepare:" in planned
+def test_compute_nodes_need_no_network():
+    rules = "\n".join(path.read_text() for path in (ROOT / "workflow/rules").glob("*.smk"))
+    assert "wrapper:" not in rules
+    assert "localrule: True" in rules.partition("rule download:")[2].partition("\nrule ")[0]
