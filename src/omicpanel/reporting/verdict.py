@@ -45,6 +45,8 @@ def verdict(tables: Mapping[str, Rows], size: int) -> Verdict:
         told = names if len(classes) == 2 else f"the {len(classes)} classes apart"
         how = "well" if low >= 0.8 else "fairly well" if low >= 0.7 else "better than chance"
         headline, sound = f"A panel of {size} marker{'s' * (size > 1)} tells {told} {how}.", True
+        if "batch_confounding" in warned:
+            headline = f"{headline[:-1]}, but it may owe that to the batches."
     sentences.append(
         f"On held-out samples the method {row['method']} has an AUC of {auc:.2f} (95% interval "
         f"{low:.2f} to {high:.2f}) and a balanced accuracy of "
