@@ -24,7 +24,10 @@ def write(path: Path) -> None:
 
 def pyarrow_alone(path: Path) -> None:
     """Its best setting here: large blocks suit a wide table."""
-    blocks, tabs = pyarrow.csv.ReadOptions(block_size=2**24), pyarrow.csv.ParseOptions("\t")
+    blocks, tabs = (
+        pyarrow.csv.ReadOptions(block_size=2**24),
+        pyarrow.csv.ParseOptions(delimiter="\t"),
+    )
     pyarrow.csv.read_csv(path, blocks, tabs)
 
 

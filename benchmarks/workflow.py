@@ -9,7 +9,8 @@ import sys
 import tempfile
 import time
 
-from common import EXAMPLE, PAPERS_SIX
+from common import EXAMPLE, PAPERS_SIX, simulate
+from omicpanel import nested_cv
 
 
 def seconds(*arguments: object) -> float:
@@ -26,8 +27,9 @@ if __name__ == "__main__":
     run = ["run", "--matrix", matrix, "--samples", EXAMPLE / "samples.tsv", "--label", "label"]
     run += ["--cores", cores]
     with tempfile.TemporaryDirectory() as out:
-        seconds(
-            *run, "--methods", "all", "--repeats", 1, "--outer-folds", 2, "--out", f"{out}/warm"
+        # Every kernel is compiled, or loaded, here.
+        nested_cv(
+            *simulate(40, 100), "all", repeats=1, outer_folds=2, inner_folds=2, progress=False
         )
         for name, methods in (("six", PAPERS_SIX), ("all", "all"), ("all", "all")):
             print(f"{name}: {seconds(*run, '--methods', methods, '--out', f'{out}/{name}'):.1f} s")

@@ -87,9 +87,7 @@ def assemble(name: str, layout: Layout, columns: Columns, notes: list[str]) -> M
     ids = [str(row + 1) for row in range(size)] if layout.ids is None else text(layout.ids)
     values = np.empty((len(layout.numbers), size))
     for row, position in zip(values, layout.numbers, strict=True):
-        start = 0
-        for chunk in columns.pop(position).chunks:
-            row[start : (start := start + len(chunk))] = chunk.to_numpy(zero_copy_only=False)
+        np.concatenate([_as_numpy(chunk) for chunk in columns.pop(position).chunks], out=row)
     pa.default_memory_pool().release_unused()
     header = layout.header
     row_fields = {header[i]: text(i) for i in layout.texts}
@@ -102,6 +100,16 @@ def assemble(name: str, layout: Layout, columns: Columns, notes: list[str]) -> M
     if np.isnan(values[:, unnamed]).all():
         return matrix.without_rows(unnamed, "")
     return matrix.without_rows(unnamed, "as rows with no id")
+
+
+def _as_numpy(chunk: pa.DoubleArray) -> Floats:
+    """Nulls as NaN. pyarrow's own conversion imports pandas, which takes longer than most files."""
+    (validity, data), span = chunk.buffers(), slice(chunk.offset, chunk.offset + len(chunk))
+    values = np.frombuffer(data or b"", np.float64, span.stop)[span]
+    if chunk.null_count == 0:
+        return values
+    present = np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[span]
+    return np.where(present, values, np.nan)
 
 
 class _Limited(io.RawIOBase):
@@ -135,7 +143,8 @@ def _parse(source: Any, table: Table, shape: tuple[int, int], types: dict[int, A
         include_columns=[str(i) for i in types],
         null_values=_USUAL_MISSING,
     )
-    quoted = b'"' in table.text.data
+    # Allowing for line breaks in cells is slow. One further down sends the file the careful way.
+    quoted = not table.head or any("\n" in "".join(row) for row in table.head.values())
     parsing = pyarrow.csv.ParseOptions(delimiter=table.separator, newlines_in_values=quoted)
     return dict(zip(types, pyarrow.csv.read_csv(source, reading, parsing, conversion), strict=True))
 
