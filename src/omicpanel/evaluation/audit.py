@@ -11,7 +11,7 @@ from omicpanel.cohort import Cohort
 from omicpanel.errors import listing
 from omicpanel.evaluation.differential import benjamini_hochberg, blocks, compare_classes
 from omicpanel.preprocessing.batches import CONFOUNDED_BELOW, association
-from omicpanel.preprocessing.classes import class_membership
+from omicpanel.preprocessing.classes import subject_counts
 from omicpanel.preprocessing.duplicates import LEAST_FEATURES, profiles
 from omicpanel.preprocessing.subjects import is_subject_name, subject_codes, subjects_in_ids
 from omicpanel.tsv import Row
@@ -181,7 +181,7 @@ def _missingness_by_class(cohort: Cohort) -> Finding:
 
 
 def _small_classes(cohort: Cohort) -> Finding:
-    counts = class_membership(cohort.labels, cohort.subjects).sum(axis=0)
+    counts = subject_counts(cohort.labels, cohort.subjects)
     small = [f"{c} ({n})" for c, n in zip(cohort.classes, counts, strict=True) if n < _SMALL_CLASS]
     return _judge(
         small,

@@ -21,7 +21,7 @@ from omicpanel.evaluation.scoring import (
     selection_figures,
 )
 from omicpanel.panel import FINAL, Panel, Panels
-from omicpanel.preprocessing.classes import class_membership
+from omicpanel.preprocessing.classes import subject_counts
 from omicpanel.preprocessing.folds import Plan, Split
 from omicpanel.settings import BASELINE, Settings
 from omicpanel.tsv import save_table
@@ -77,7 +77,7 @@ def evaluate(
         notes += [(name, f"In {n} of {len(outer)} folds: {note}") for note, n in times.items()]
 
     place, primary = ["method", "repeat", "fold"], held[methods[0]]
-    subjects = class_membership(cohort.labels, cohort.subjects).sum(axis=0)
+    subjects = subject_counts(cohort.labels, cohort.subjects)
     sizes = {"class": cohort.classes, "samples": np.bincount(cohort.labels), "subjects": subjects}
     single = (
         [rows[BASELINE] | {"feature": "".join(panels[BASELINE][FINAL].names.genes[:1])}]

@@ -17,7 +17,7 @@ from omicpanel.evaluation.tuning import propose
 from omicpanel.methods.candidates import Candidates
 from omicpanel.panel import Panel
 from omicpanel.preprocessing.batches import CONFOUNDED_BELOW, association
-from omicpanel.preprocessing.classes import class_membership
+from omicpanel.preprocessing.classes import subject_counts
 from omicpanel.preprocessing.covariates import encode_covariates
 from omicpanel.preprocessing.folds import (
     MIN_TRAINING_SUBJECTS,
@@ -62,10 +62,7 @@ def by_size(cohort: Cohort, outer: Sequence[Split], settings: Settings) -> list[
 
 def disjoint_halves(cohort: Cohort, settings: Settings) -> list[Row]:
     """How much of their lists two halves of the subjects share. Overlapping folds overstate it."""
-    if (
-        class_membership(cohort.labels, cohort.subjects).sum(axis=0).min()
-        < 2 * MIN_TRAINING_SUBJECTS
-    ):
+    if subject_counts(cohort.labels, cohort.subjects).min() < 2 * MIN_TRAINING_SUBJECTS:
         return []
     shared = listed = 0.0
     for halving in range(1, _HALVINGS + 1):

@@ -21,6 +21,7 @@ from omicpanel.tsv import Row
 
 # The panel's own preparation is kept unless another brings the values this many times nearer.
 _CLEARLY_NEARER = 2
+_WHOLE_MATRIX = 100
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,11 @@ def _preparation(panel: Panel, raw: RawCohort, how: OtherCohort) -> Preparation:
     options = [replace(usual, zeros_missing=usual.zeros_missing or raw.zeros_missing), own]
     if not usual.fits(len(raw.features)):
         options = [own]
-    options.append(replace(own, log=not own.log, normalise="none"))
+    # A whole matrix shows its scale by itself; a few markers show it only against the panel.
+    if len(raw.features) >= _WHOLE_MATRIX and own.log != options[0].log:
+        return own
+    if len(raw.features) < _WHOLE_MATRIX or len(options) == 1:
+        options.append(replace(own, log=not own.log, normalise="none"))
 
     def distance(option: Preparation) -> float:
         values = panel.names.extract(raw.values, raw.features, raw.symbols, option)[0]
@@ -99,10 +104,7 @@ def _preparation(panel: Panel, raw: RawCohort, how: OtherCohort) -> Preparation:
 
     distances = np.array([distance(option) for option in options])
     distances[0] /= _CLEARLY_NEARER
-    # A whole matrix shows its scale by itself; a few markers show it only against the panel.
-    if len(raw.features) >= 100 and own.log != options[0].log:
-        return own
-    return options[int(distances[: 2 if len(raw.features) >= 100 else None].argmin())]
+    return options[int(distances.argmin())]
 
 
 def _scalings(

@@ -50,8 +50,14 @@ def class_membership(labels: Ints, subjects: Ints) -> Flags:
     return membership
 
 
+def subject_counts(labels: Ints, subjects: Ints) -> Ints:
+    """The number of subjects that have a sample of each class."""
+    counts: Ints = class_membership(labels, subjects).sum(axis=0)
+    return counts
+
+
 def require_subjects(labels: Ints, subjects: Ints, classes: Sequence[str], least: int) -> None:
-    counts = class_membership(labels, subjects).sum(axis=0)
+    counts = subject_counts(labels, subjects)
     if few := [f"'{name}' has {n}" for name, n in zip(classes, counts, strict=True) if n < least]:
         raise InputError(
             f"Each class needs at least {least} subjects for cross-validation, but {listing(few)}. "

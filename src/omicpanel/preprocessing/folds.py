@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from omicpanel.arrays import Ints
 from omicpanel.cohort import Cohort
 from omicpanel.errors import InputError
-from omicpanel.preprocessing.classes import class_membership, require_subjects
+from omicpanel.preprocessing.classes import class_membership, require_subjects, subject_counts
 from omicpanel.settings import FoldSettings
 
 MIN_SUBJECTS = 3
@@ -63,7 +63,7 @@ def plan_folds(cohort: Cohort, settings: FoldSettings) -> Plan:
     """Repeated outer folds, lowered in number where a class has too few subjects for them."""
     labels, subjects, notes = cohort.labels, cohort.subjects, []
     require_subjects(labels, subjects, cohort.classes, MIN_SUBJECTS)
-    counts = class_membership(labels, subjects).sum(axis=0)
+    counts = subject_counts(labels, subjects)
     # Two folds would leave one of three subjects to train on, too few for the inner folds.
     n_folds = 3 if counts.min() == 3 else min(settings.outer_folds, int(counts.min()))
     if n_folds != settings.outer_folds:
